@@ -1,0 +1,1 @@
+"""The Data Analysis Protocol, its classifiers and its rankings."""

@@ -1,0 +1,1 @@
+"""Cohort descriptions, readers, downloads and simulation."""

@@ -1,0 +1,1 @@
+"""Folds, seeds, the cache and the parallel map."""

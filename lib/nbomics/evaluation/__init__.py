@@ -1,0 +1,1 @@
+"""Nesting, permutations and the ledger."""

@@ -1,0 +1,1 @@
+"""The journal style, and plots drawn from tables alone."""

@@ -1,0 +1,1 @@
+"""Saving fitted models and scoring new patients."""

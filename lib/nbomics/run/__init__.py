@@ -1,0 +1,1 @@
+"""Parameters, notebook execution and the report."""

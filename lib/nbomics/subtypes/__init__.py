@@ -1,0 +1,1 @@
+"""Autoencoders, comparators, clustering, transfer and enrichment."""

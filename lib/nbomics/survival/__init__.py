@@ -1,0 +1,1 @@
+"""Cox screening, concordance and the prognostic model."""
