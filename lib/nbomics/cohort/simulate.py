@@ -227,7 +227,7 @@ def _subtyped_cohort(name: str, settings: SimulationSettings, truth: PlantedTrut
 
 
 def _on_other_platform(cohort: Cohort, settings: SimulationSettings) -> Cohort:
-    """Expression alone, without a tenth of the genes, and with another gain and offset for each of the rest."""
+    """Expression alone: a tenth of the genes are absent, and the rest have another gain and offset."""
     rng = _generator(settings, "platform")
     expression = cohort.layers["expression"]
     expression = expression.loc[:, rng.permutation(expression.shape[1]) >= expression.shape[1] // 10]
