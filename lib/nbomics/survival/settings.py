@@ -1,0 +1,7 @@
+"""Parameters."""
+
+from nbomics.core.settings import Settings
+
+
+class PrognosisSettings(Settings):
+    pass
