@@ -90,7 +90,7 @@ def _score(
         origin = X[order[0], start : start + size].copy()
         score, variance, risk_sum, event_sum = np.zeros(size), np.zeros(size), np.zeros(size), np.zeros(size)
         for i in range(len(order)):
-            row, weight, happened = X[order[i], start : start + size], expected[i], float(event[i])
+            row, weight, happened = X[order[i], start : start + size], expected[i], 1.0 * event[i]
             for k in range(size):
                 x = row[k] - origin[k]
                 score[k] += (happened - weight) * x
