@@ -18,7 +18,9 @@ from pydantic import BaseModel
 _LIBRARY = Path(__file__).resolve().parents[2]
 _NUMERICAL_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "lifelines", "keras")
 # These modules carry results about and cannot change one.
-_PLUMBING = {f"nbomics.core.{name}" for name in ("cache", "parallel", "cluster", "progress", "files", "errors")}
+_PLUMBING = {
+    f"nbomics.core.{name}" for name in ("cache", "parallel", "cluster", "progress", "files", "errors")
+}
 
 
 def fingerprint(value: Any) -> str:

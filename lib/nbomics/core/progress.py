@@ -10,4 +10,4 @@ Item = TypeVar("Item")
 
 def progress_bar(items: Iterable[Item], total: int, label: str | None) -> Iterable[Item]:
     """A text bar on standard error that appears only for slow work and leaves nothing behind."""
-    return tqdm(items, label, total, leave=False, disable=label is None, delay=1, mininterval=1, smoothing=0)
+    return items if label is None else tqdm(items, label, total, leave=False, delay=1, smoothing=0)

@@ -1,0 +1,1 @@
+"""Side-by-side timings, noise studies and the full-size rehearsal."""
