@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -47,6 +47,8 @@ class Cohort:
     )
     inputs: dict[str, str] = field(default_factory=dict, compare=False)
     """The sha256 of each file that was read."""
+    description: dict[str, Any] = field(default_factory=dict, compare=False)
+    """The description that it was loaded from, as plain values; saved models read new files by it."""
 
     def patients(self, layers: Iterable[str] = (), part: Literal["train", "test"] | None = None) -> pd.Index:
         """Those who have all of `layers`. Without a split, everyone is a training patient."""

@@ -32,6 +32,8 @@ class Role(Settings):
     group: str | None = None
     layers: tuple[str, ...] | None = Field(None, min_length=1)
     endpoints: tuple[str, ...] | None = None
+    split: bool = True
+    """False treats every patient as a training patient."""
 
 
 class Roles(Settings):
@@ -50,7 +52,7 @@ class Parameters(Settings):
     """Address of a Dask scheduler that takes the heavy work, such as `tcp://127.0.0.1:8786`."""
     cohort: Path | None = None
     """Your cohort's description. It replaces the profile's cohorts, roles and ledger."""
-    cohorts: dict[str, Path] = {}
+    cohorts: dict[str, Path] = Field(default_factory=dict)
     """Cohort descriptions by name, relative to the profile."""
     roles: Roles | None = None
     """Which cohorts play which role. Without it, every cohort plays each role that it can."""

@@ -57,7 +57,9 @@ class Cast:
         cohort = cohort.select(part.name, part.group, layers)
         if part.endpoints is not None:
             cohort = replace(cohort, endpoints={name: cohort.endpoints[name] for name in part.endpoints})
-        return replace(cohort, validation=_sharing_a_layer(cohort))
+        return replace(
+            cohort, split=cohort.split if part.split else None, validation=_sharing_a_layer(cohort)
+        )
 
 
 def _sharing_a_layer(cohort: Cohort) -> dict[str, Cohort]:
