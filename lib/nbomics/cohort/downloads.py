@@ -90,8 +90,8 @@ def _at_hand(download: Download) -> Path | None:
         if path.is_file():
             if not _matches(path, download):
                 raise CohortError(
-                    f"{path} is not the registered file: its sha256 is {sha256(path)}, not {download.sha256}. "
-                    f"Remove it, or replace it from {download.url}"
+                    f"{path} is not the registered file: its sha256 is {sha256(path)}, "
+                    f"not {download.sha256}. Remove it, or replace it from {download.url}"
                 )
             return path
     path = download_folder() / download.name
