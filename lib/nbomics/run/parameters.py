@@ -127,10 +127,22 @@ def apply_overrides(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> 
 
 def validate(model: type[BaseModel], values: Mapping[str, Any]) -> Any:
     try:
-        return model.model_validate(values)
+        result = model.model_validate(values)
     except ValidationError as error:
         lines = [_explain(model, problem) for problem in error.errors()]
         raise UserError("\n".join(["These parameters are not valid:", *lines])) from None
+    _refuse_truth_as_number(values, result)
+    return result
+
+
+def _refuse_truth_as_number(given: Mapping[str, Any], block: BaseModel, prefix: str = "") -> None:
+    # YAML reads `yes` and `on` as true, which would pass for the number 1.
+    for name, value in given.items():
+        taken = getattr(block, name, value)
+        if isinstance(value, bool) and not isinstance(taken, bool):
+            raise UserError(f"{prefix}{name} takes a number, not yes or no.")
+        if isinstance(value, Mapping) and isinstance(taken, BaseModel):
+            _refuse_truth_as_number(value, taken, f"{prefix}{name}.")
 
 
 def _explain(model: type[BaseModel], problem: Any) -> str:

@@ -3,8 +3,9 @@
 import os
 import platform
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,8 @@ from nbomics.run.project import project_root
 from nbomics.run.roles import Cast
 
 _RECORDED_PACKAGES = (
-    "nbomics numpy scipy pandas sklearn numba lifelines snf keras tensorflow xgboost matplotlib"
+    "nbomics numpy scipy pandas scikit-learn numba lifelines snfpy keras tensorflow tensorflow-cpu "
+    "xgboost xgboost-cpu matplotlib seaborn papermill"
 )
 
 
@@ -79,10 +81,14 @@ class Plan:
 
     @cached_property
     def _data(self) -> str:
-        return fingerprint(self.cast.described)
+        cohorts = self.cast.with_validation
+        sources = [(cohort.name, cohort.description, sorted(cohort.inputs.values())) for cohort in cohorts]
+        return fingerprint([self.parameters.simulation, sources])
 
 
 def _versions() -> dict[str, str]:
-    owners = packages_distributions()
-    names = [owners.get(package, [package])[0] for package in _RECORDED_PACKAGES.split()]
-    return {"python": platform.python_version(), **{name: version(name) for name in names}}
+    versions = {"python": platform.python_version()}
+    for name in _RECORDED_PACKAGES.split():
+        with suppress(PackageNotFoundError):  # a platform has either the CPU build or the full one
+            versions[name] = version(name)
+    return versions

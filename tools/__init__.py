@@ -1,0 +1,1 @@
+"""Maintainers' commands, called by the Makefile."""
