@@ -1,6 +1,7 @@
 """rSNF: features ranked by how well each one alone reproduces the clusters of the fused network."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ def rsnf_ranking(
     arrays are numbered through the layers. A name that two layers share appears twice.
     """
     _check(layers, k, alpha)
-    values = [np.asarray(layer, dtype=float) for layer in layers]
+    values = [_numbers(layer, number) for number, layer in enumerate(layers, 1)]
     clusters = spectral_clusters(fuse([squared_distances(layer) for layer in values], k, alpha, rounds))
     scores = [nmi(feature_partitions(layer, k, alpha, n_jobs), clusters) for layer in values]
     names: list[object] = []
@@ -45,7 +46,11 @@ def _check(layers: Sequence[pd.DataFrame | np.ndarray], k: int, alpha: float) ->
         raise UserError(f"rSNF needs at least 3 patients, not {len(layers[0])}.")
     if k < 2 or not 0.1 <= alpha <= 2:
         raise UserError(f"rSNF needs k of 2 or more and alpha from 0.1 to 2, not k={k} and alpha={alpha}.")
-    for number, layer in enumerate(layers, 1):
-        values = np.asarray(layer)
-        if values.dtype.kind not in "biuf" or not np.isfinite(values).all():
-            raise UserError(f"Layer {number} has missing, infinite or text values; drop or impute them.")
+
+
+def _numbers(layer: pd.DataFrame | np.ndarray, number: int) -> np.ndarray:
+    with suppress(TypeError, ValueError):
+        values = np.asarray(layer, dtype=float)
+        if np.isfinite(values).all():
+            return values
+    raise UserError(f"Layer {number} has missing, infinite or text values; drop or impute them.")
