@@ -83,9 +83,8 @@ def _fit_cox(
             kept = np.arange(omics.shape[1])
             multiplier = 1 / np.sqrt(np.bincount(layer)[layer])
         else:
-            strength = np.abs(cox_z(omics[rows], time[rows], event[rows]))
-            kept = np.sort(np.argsort(-strength, kind="stable")[:size])
-            multiplier = np.full(len(kept), len(kept) ** -0.5)
+            kept = strongest_distinct(omics[rows], time[rows], event[rows], size, settings.max_correlation)
+            multiplier = np.full(len(kept), max(len(kept), 1) ** -0.5)
         return kept, multiplier, *components(omics[:, kept] * multiplier)
 
     kept, multiplier, scores, squares = reduced(np.arange(len(time)))
@@ -123,6 +122,33 @@ def _fit_cox(
         penalty=float(penalties[best]),
         gain=float((likelihood[best + 1] - likelihood[0]) / max(event.sum(), 1)),
     )
+
+
+def strongest_distinct(
+    X: np.ndarray, time: np.ndarray, event: np.ndarray, size: int, max_correlation: float
+) -> np.ndarray:
+    """The columns that the Cox screen ranks first, skipping any that nearly repeats a stronger one.
+
+    Without the skip, the genes of one copy-number segment would fill the whole list.
+    """
+    strength = np.abs(cox_z(X, time, event))
+    ranked = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
+    kept: list[int] = []
+    directions = np.empty((size, len(X)))
+    for start in range(0, len(ranked), 256):
+        columns = ranked[start : start + 256]
+        block = X[:, columns] - X[:, columns].mean(axis=0)
+        block /= np.linalg.norm(block, axis=0)
+        distinct = (np.abs(directions[: len(kept)] @ block) <= max_correlation).all(axis=0)
+        while distinct.any() and len(kept) < size:
+            first = int(np.argmax(distinct))
+            directions[len(kept)] = block[:, first]
+            kept.append(columns[first])
+            distinct &= np.abs(block[:, first] @ block) <= max_correlation
+            distinct[first] = False
+        if len(kept) == size:
+            break
+    return np.sort(np.array(kept, dtype=int))
 
 
 def _moments(values: np.ndarray, n_covariates: int) -> tuple[np.ndarray, np.ndarray]:

@@ -20,6 +20,8 @@ class RiskFitSettings(Settings):
     """Features that the `screened` candidate keeps."""
     signature_size: int = Field(25, ge=1, le=25)
     """Features that the `signature` candidate keeps."""
+    max_correlation: float = Field(0.9, gt=0, le=1)
+    """Those two candidates skip a feature that correlates more than this with a stronger one."""
     clip: float = Field(4.0, gt=0)
     """Omics values are capped at this many training standard deviations from the mean."""
     horizons: tuple[PositiveFloat, ...] = Field((1, 3, 5), min_length=1)
@@ -34,8 +36,8 @@ class PrognosisSettings(Settings):
     """Folds of that comparison, and of the nested estimate for a cohort without test patients."""
     repeats: int = Field(3, ge=1, le=100)
     """Repeats of that comparison."""
-    committed: dict[str, Candidate] = {}
-    """By cohort, a choice fixed before its test patients were scored. Otherwise the best candidate is taken."""
+    committed: dict[str, Candidate] = Field(default_factory=dict)
+    """By cohort, a choice fixed before its test patients were scored; otherwise the best one is taken."""
     min_events: int = Field(10, ge=5)
     """Training events needed to model an outcome, or to use a layer."""
     groups: tuple[str, ...] | None = None
