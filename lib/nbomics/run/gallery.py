@@ -1,17 +1,20 @@
 """A run's figure files, drawn from its saved tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from nbomics.core.cache import cached
 from nbomics.core.files import atomic_path, file_stem, write_text
+from nbomics.core.settings import Settings
 from nbomics.core.tables import write_table
 from nbomics.figures.registry import Plot, find_plot
 from nbomics.figures.render import render
 from nbomics.figures.settings import FigureSettings
 from nbomics.run.folder import RunFolder
+from nbomics.run.parameters import apply_overrides, validate
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,16 @@ class Drawn:
     plot: Plot
     subject: str | None
     preview: bytes
+
+
+class _Redrawing(Settings):
+    figures: FigureSettings
+
+
+def figure_settings(folder: RunFolder, overrides: Mapping[str, Any]) -> FigureSettings:
+    """The run's own figure settings, with overrides such as `{"figures.dpi": 600}`."""
+    stored = {"figures": folder.manifest().parameters.get("figures", {})}
+    return validate(_Redrawing, apply_overrides(stored, overrides)).figures
 
 
 def draw_figure(folder: RunFolder, name: str, settings: FigureSettings) -> list[Drawn]:
