@@ -35,7 +35,7 @@ First, our number is called close to the published one, near it, or far from it.
 | p-value or FDR | on the same side of {ALPHA:g}, and within a factor of {P_RATIO:g} | on the same side of \
 {ALPHA:g} |
 | Name or setting | equal | never |
-| Bound or direction ("above", "below") | it holds | a p-value on the same side of {ALPHA:g}; otherwise never |
+| Bound or direction ("above", "below") | it holds | only a p-value below {ALPHA:g} |
 
 Then the first line that applies gives the verdict.
 
