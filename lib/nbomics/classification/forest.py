@@ -72,7 +72,7 @@ def read_only(array: np.ndarray) -> np.ndarray:
 def _draw_bootstrap(
     by_class: np.ndarray, negatives: int, state: np.ndarray, tallies: np.ndarray, members: np.ndarray
 ) -> tuple[int, int, int]:
-    """Fill in the tallies and list the drawn patients; returns their number, their negatives and their total."""
+    """Fill in the tallies and list the drawn patients; returns their number, negatives and total."""
     for patient in by_class:
         tallies[patient] = 0
     for _ in range(len(by_class)):
@@ -128,17 +128,17 @@ def _grow(
     left: np.ndarray,
     importance: np.ndarray,
 ) -> int:
+    """Depth first: a left child is split at once, and the right one waits on a stack."""
     columns = ranks.shape[1]
     tallies, bins = np.zeros(columns, np.int32), np.zeros(columns * LANES, np.int32)
     scratch = np.empty(2 * columns * LANES, np.int32)
     members, spare = np.empty(columns, np.uint32), np.empty(columns, np.uint32)
     waiting = np.empty((columns + 1, 5), np.int64)
+    split_features, gains = np.empty(columns, np.uint32), np.empty(columns)
     used = trees
     for tree in range(trees):
         size, negatives, total = _draw_bootstrap(by_class, all_negatives, state, tallies, members)
-        share = (total >> TALLY_BITS) / len(by_class)
-        root_impurity = share * (1 - share)
-        node, start, depth = tree, 0, 0
+        node, start, depth, splits = tree, 0, 0, 0
         while True:
             feature, cut, gain = -1, 0, 0.0
             here = members[start : start + size]
@@ -154,7 +154,7 @@ def _grow(
                 low, high = values[feature, below], values[feature, above]
                 middle = low / 2 + high / 2
                 value[node], left[node] = middle if middle < high else low, used
-                importance[feature] += gain / root_impurity
+                split_features[splits], gains[splits] = feature, gain
                 waiting[depth] = (
                     used + 1,
                     start + left_size,
@@ -163,13 +163,16 @@ def _grow(
                     total - left_total,
                 )
                 node, size, negatives, total = used, left_size, left_negatives, left_total
-                used, depth = used + 2, depth + 1
+                used, depth, splits = used + 2, depth + 1, splits + 1
                 continue
             value[node], left[node] = (total >> TALLY_BITS) / (total & COUNT_MASK), 0
             if depth == 0:
                 break
             depth -= 1
             node, start, size, negatives, total = waiting[depth]
+        tree_gain = gains[:splits].sum()
+        for split in range(splits if tree_gain > 0 else 0):
+            importance[split_features[split]] += gains[split] / tree_gain
     return used
 
 

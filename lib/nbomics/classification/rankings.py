@@ -44,14 +44,14 @@ def positions_in(order: np.ndarray) -> np.ndarray:
 
 
 def borda(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From lists x features of zero-based positions: the consensus order, and its mean one-based positions."""
+    """From lists x features of zero-based positions: the consensus order and its mean positions from 1."""
     mean = positions.mean(axis=0) + 1
     order = best_first(-mean)
     return order, mean[order]
 
 
 def canberra_stability(positions: np.ndarray, k: int) -> float:
-    """The mean Canberra distance between the lists' top k: 0 if they are the same, near 1 if they are random."""
+    """The mean Canberra distance between the lists' top k: 0 if they agree, near 1 if they are random."""
     lists, features = positions.shape
     if features == 1:
         return 0.0

@@ -17,7 +17,7 @@ COUNT_MASK = 2**TALLY_BITS - 1
 MAX_PATIENTS = 2 ** (TALLY_BITS - 1) - 1
 
 # Without numba's reference counting, which would cost two atomic operations an array on every call.
-kernel = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+kernel = njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)
 
 
 @kernel
@@ -64,7 +64,7 @@ def _cut_beside_minority(
     minority: range,
     scratch: np.ndarray,
 ) -> Any:
-    """For a small or nearly pure node: the best cut borders a patient of the rarer class, so try only those."""
+    """For a small or nearly pure node: a best cut borders a patient of the rarer class, so try those."""
     for member in range(len(members)):
         patient = members[member]
         store(scratch, 2 * member, gather(ranks, features, patient))
@@ -107,7 +107,7 @@ def best_split(
     """
     size = len(members)
     minority = range(negatives) if 2 * negatives < size else range(negatives, size)
-    sweep = len(minority) * (2 * size + 25) > 4 * size + 5 * ranks.shape[1]  # the two costs, in cycles
+    sweep = len(minority) * (2 * size + 25) > 4 * size + 8 * ranks.shape[1]  # each one's measured cost
     count, positives = total & COUNT_MASK, total >> TALLY_BITS
     perfect = positives * (count - positives) * (1 - 1e-6)
     best, best_feature, best_cut, drawn = -1.0, -1, 0, 0

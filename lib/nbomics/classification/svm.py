@@ -88,7 +88,7 @@ class LinearSvm:
         return means, scales, weights, float(coefficients.sum())
 
     def tune_cost(self, settings: DapSettings, seed: int) -> float:
-        """The C with the best mean MCC over half-and-half splits of the training patients; the smallest of equals."""
+        """The smallest C with the best mean MCC over half-and-half splits of the training patients."""
         costs = sorted(settings.c_grid)
         total = np.zeros(len(costs))
         for half in stratified_folds(self.labels, 2, settings.c_splits, seed)[::2]:

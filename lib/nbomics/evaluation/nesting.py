@@ -58,9 +58,7 @@ class Problem:
     def parts(self, dap: DapSettings, nested: NestedSettings, seed: int) -> list[Part]:
         """First all training patients against the test set, then one part for each outer fold."""
         inner = dap.model_copy(update={"repeats": min(nested.inner_repeats, dap.repeats)})
-        outer = stratified_folds(
-            self.train, min(nested.folds, len(self.train)), 1, derive_seed(seed, "outer")
-        )
+        outer = stratified_folds(self.train, nested.folds, 1, derive_seed(seed, "outer"))
         return [
             Part(self.train, self.test.index, dap, seed),
             *(

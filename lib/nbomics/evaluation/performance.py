@@ -65,7 +65,7 @@ def performance_row(
     ranking: str,
     status: str | None = None,
 ) -> dict[str, Any]:
-    """`fits` holds one fit for each of `parts`. Estimates that do not exist are NaN, and `status` says why."""
+    """`fits` holds one fit for each of `parts`. An estimate that does not exist is NaN."""
     row: dict[str, Any] = dict.fromkeys(PERFORMANCE_COLUMNS, np.nan) | row_key(
         problem, method, classifier, ranking
     )
@@ -78,6 +78,8 @@ def performance_row(
             for name in ["n_features", "stability", *_with_interval("mcc_cv")]
         }
     for name, labels, behind in _held_out(problem, fits):
+        if labels.nunique() < 2:
+            continue  # an MCC of zero would read as a failure to predict
         bootstrap = parts[0].settings.bootstraps, derive_seed(parts[0].seed, "patients")
         predicted = pd.concat([fit.scores["predicted"] for fit in fits[behind]]).loc[labels.index]
         estimate, draws = mcc(labels, predicted), mcc_draws(labels, predicted, *bootstrap)
