@@ -1,7 +1,7 @@
 """How much a subtyping chain's separation of survival is worth, as tables."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from itertools import combinations
 from typing import Any
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from nbomics.core.cache import cached
 from nbomics.core.seeds import derive_seed
+from nbomics.evaluation.performance import stack
 from nbomics.evaluation.subtype_reruns import (
     HeldOut,
     apparent_p,
@@ -44,6 +45,13 @@ class Evidence:
     seeds: pd.DataFrame
     """The k and the apparent p under each seed."""
     choice_of_k: pd.DataFrame
+
+    @classmethod
+    def joined(cls, parts: Sequence["Evidence"]) -> "Evidence":
+        """The evidence of several chains on the same patients."""
+        kinds = [[getattr(part, field.name) for part in parts] for field in fields(cls)[1:]]
+        tables = [stack(kind, list(kind[0])) for kind in kinds]
+        return cls({method: fit for part in parts for method, fit in part.fits.items()}, *tables)
 
 
 def subtype_evidence(
@@ -80,7 +88,7 @@ def subtype_evidence(
             rows.append(
                 key
                 | {"status": fit.status, "patients": len(outcome.time), "events": int(outcome.event.sum())}
-                | {"k": fit.k, "units_kept": len(fit.kept)}
+                | {"k": fit.k, "sizes": _sizes(fit), "units_kept": len(fit.kept)}
                 | _significance(p[0] if fit.found else np.nan, p_null)
                 | _concordances(fit, held_out[method], outcome)
                 | {"seed_ari": agreement, "seed_p_min": p.min(), "seed_p_max": p.max()}
@@ -118,6 +126,11 @@ def choice_of_k(fits: Mapping[str, Subtypes]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_K_COLUMNS)
 
 
+def _sizes(fit: Subtypes) -> str:
+    names, counts = np.unique(fit.labels[fit.labels != NO_SUBTYPE], return_counts=True)
+    return ", ".join(f"{name}: {count}" for name, count in zip(subtype_names(names), counts, strict=True))
+
+
 def _significance(p: float, null: np.ndarray) -> dict[str, Any]:
     return {
         "p_apparent": p,
@@ -129,12 +142,16 @@ def _significance(p: float, null: np.ndarray) -> dict[str, Any]:
 
 def _concordances(fit: Subtypes, held_out: HeldOut, outcome: Outcome) -> dict[str, Any]:
     columns: dict[str, Any] = {}
-    for name, risk in {"apparent": -fit.labels, "held_out": held_out.risk}.items():
-        risk = risk[outcome.known]
+    _, known, time, event = outcome
+    for name, labels, folds in (
+        ("apparent", fit.labels, None),
+        ("held_out", held_out.labels, held_out.folds[known]),
+    ):
         for kind in ("c", "c_untied"):
             estimate = Estimate(np.nan, np.nan, np.nan)
-            if len(np.unique(risk)) > 1:
-                estimate = concordance(outcome.time, outcome.event, risk, untied=kind == "c_untied")
+            if (labels != NO_SUBTYPE).any():
+                # A fold without subtypes ties all its pairs, which pulls Harrell's C towards 0.5.
+                estimate = concordance(time, event, -labels[known], untied=kind == "c_untied", strata=folds)
             columns |= zip((f"{kind}_{name}{end}" for end in ("", "_low", "_high")), estimate, strict=True)
     return columns | {"folds_without_subtypes": held_out.folds_without_subtypes}
 

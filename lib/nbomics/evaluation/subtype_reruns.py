@@ -8,7 +8,7 @@ import numpy as np
 from nbomics.core.folds import Fold, stratified_folds
 from nbomics.core.parallel import parallel_map
 from nbomics.core.seeds import derive_seed
-from nbomics.subtypes.chain import NO_SUBTYPE, Chain, Subtypes
+from nbomics.subtypes.chain import Chain, Subtypes
 from nbomics.subtypes.outcomes import Outcomes
 from nbomics.survival.curves import logrank_p
 
@@ -17,8 +17,8 @@ class HeldOut(NamedTuple):
     """Each patient's label from a chain that never saw the patient's outcomes."""
 
     labels: np.ndarray
-    risk: np.ndarray
-    """1 for G1 down to 0 for the fold's last subtype; 0.5 where the fold found none."""
+    folds: np.ndarray
+    """Folds may differ in their number of subtypes, so labels are compared within a fold."""
     folds_without_subtypes: int
 
 
@@ -45,15 +45,12 @@ def permutation_p(apparent: np.ndarray, null: np.ndarray) -> np.ndarray:
 def cross_fit(chain: Chain, X: np.ndarray, outcomes: Outcomes, folds: int, seed: int) -> dict[str, HeldOut]:
     parts = stratified_folds(outcomes.event.sum(axis=1), folds, 1, derive_seed(seed, "cross-fit"))
     results = parallel_map(_held_out, parts, chain, X, outcomes, seed, label="Cross-fitting", cache=True)
+    back = np.argsort(np.concatenate([part.test for part in parts]))
+    fold_of = np.repeat(np.arange(folds), [len(part.test) for part in parts])[back]
     held_out = {}
     for method in results[0]:
-        labels, risk = np.full(len(X), NO_SUBTYPE), np.full(len(X), 0.5)
-        counts = [result[method][0] for result in results]
-        for part, k, result in zip(parts, counts, results, strict=True):
-            if k:
-                labels[part.test] = result[method][1]
-                risk[part.test] = 1 - labels[part.test] / (k - 1)
-        held_out[method] = HeldOut(labels, risk, counts.count(0))
+        found, labels = zip(*(result[method] for result in results), strict=True)
+        held_out[method] = HeldOut(np.concatenate(labels)[back], fold_of, found.count(False))
     return held_out
 
 
@@ -85,6 +82,6 @@ def _shuffled(
 
 def _held_out(
     part: Fold, chain: Chain, X: np.ndarray, outcomes: Outcomes, seed: int
-) -> dict[str, tuple[int, np.ndarray]]:
+) -> dict[str, tuple[bool, np.ndarray]]:
     fits = chain(X[part.train], outcomes.take(part.train), seed)
-    return {method: (fit.k, fit.assign(X[part.test])) for method, fit in fits.items()}
+    return {method: (fit.found, fit.assign(X[part.test])) for method, fit in fits.items()}

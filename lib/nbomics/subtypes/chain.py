@@ -65,7 +65,7 @@ class Subtypes:
 
 
 Chain = Callable[[np.ndarray, Outcomes, int], dict[str, Subtypes]]
-"""Everything that sees outcomes on the way from (patients x inputs, outcomes, seed) to subtypes, by method."""
+"""Every step that sees outcomes: (patients x inputs, outcomes, seed) -> subtypes by method."""
 
 
 def no_subtypes(status: str, patients: int) -> Subtypes:

@@ -74,7 +74,7 @@ def _fit_model(
     method: str, Z: np.ndarray, settings: SubtypeSettings, network: RiskNetworkSettings, seed: int
 ) -> Encoder:
     match method:
-        case "autoencoder":
+        case "autoencoder" | "autoencoder_clean":
             return fit_risk_network(Z, network, seed)
         case "untrained":
             return fit_risk_network(Z, network, seed, epochs=0)
