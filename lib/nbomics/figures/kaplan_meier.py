@@ -1,5 +1,6 @@
 """A Kaplan-Meier panel with confidence bands and rows for at risk, censored and events."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -19,7 +20,7 @@ def draw_km(
     notes: Sequence[str] = (),
     ylabel: str = "Survival probability",
 ) -> Axes:
-    """Draw one `km_table` and return the curves' axes. Allow 55 mm of height, and 8 mm more a group.
+    """Draw one `km_table` and return the curves' axes. Allow 60 mm of height, and 8 mm more a group.
 
     `notes` are short lines, such as p-values. An empty table shows them alone.
     """
@@ -39,23 +40,34 @@ def draw_km(
         )
     ticks = np.unique(table.loc[table["tick"].astype(bool), "years"])
     limits = np.array([-0.06, 1.04]) * table["years"].max()
-    ax.set(xlim=limits, ylim=(0, 1.02), xlabel="Years", ylabel=ylabel, title=title)
+    ax.set(xlim=limits, ylim=(0, 1.02), xlabel="Years", ylabel=ylabel)
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
-    # The notes head the legend, so that one search for free space serves both.
-    ax.legend(
-        title="\n".join(notes) or None,
-        loc="best",
-        ncols=1 if len(groups) < 4 else 2,
-        alignment="left",
-        fontsize=5.5,
-        title_fontsize=5.5,
-        frameon=True,
-        framealpha=0.75,
-        edgecolor="none",
-    ).set_in_layout(False)
+    _draw_heading(ax, title, notes, list(groups))
     counts.set_xlim(*limits)
     _draw_counts(counts, groups)
     return ax
+
+
+def _draw_heading(ax: Axes, title: str, notes: Sequence[str], groups: list[str]) -> None:
+    """Title, notes and legend stand above the axes, where they can hide no curve."""
+    columns = 2 if len(groups) in (1, 2, 4) else 3
+    legend = ax.legend(
+        title="\n".join(notes) or None,
+        loc="lower left",
+        bbox_to_anchor=(0, 1),
+        ncols=columns,
+        alignment="left",
+        fontsize=5.5,
+        title_fontsize=5.5,
+        borderpad=0,
+        borderaxespad=0.3,
+        columnspacing=1,
+        handletextpad=0.4,
+        labelspacing=0.3,
+    )
+    legend.set_in_layout(False)
+    lines = sum(line.count("\n") + 1 for line in notes) + math.ceil(len(groups) / columns)
+    ax.set_title(title or " ", pad=6 + 7 * lines)
 
 
 def _draw_counts(ax: Axes, groups: dict[str, pd.DataFrame]) -> None:

@@ -24,6 +24,8 @@ CLASSES = {
     "TrainingScale": "models.scale",
     "PrognosticModel": "survival.risk_model",
     "CoxModel": "survival.risk_model",
+    "ForestSignature": "classification.signatures",
+    "LinearSignature": "classification.signatures",
     "SubtypeClassifier": "subtypes.transfer",
     "RadialRule": "subtypes.rules",
     "LinearRule": "subtypes.rules",

@@ -164,7 +164,7 @@ def _prepare_covariates(saved: SavedModel, new: pd.DataFrame | None, patients: p
         if count
     ]
     faults = (coverage < MIN_COVARIATES).map({True: fault, False: ""})
-    return _Input(_filled(new, scale, needed), coverage, faults, notes)
+    return _Input(new[needed], coverage, faults, notes)
 
 
 def _numbers(new: pd.DataFrame, scale: TrainingScale, source: str) -> pd.DataFrame:

@@ -60,7 +60,7 @@ def save_model(
     about: str,
     companions: Sequence[SavedModel] = (),
 ) -> None:
-    """`training` holds the training patients' unscaled values: the model's features, and best whole layers."""
+    """`training` holds the training patients' unscaled values, of whole layers if possible."""
     scales = {}
     for layer in dict.fromkeys(feature.partition(":")[0] for feature in model.features):
         others = _within(training.columns, layer)
