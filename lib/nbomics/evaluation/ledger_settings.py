@@ -17,7 +17,7 @@ class LayerPart(Settings):
     name: str
     """The layer's name in this run."""
     data: Likeness
-    """How its features relate to the paper's."""
+    """`same` for the paper's assay with all its genes, `subset` for part of them, else `stand-in`."""
 
 
 class DataSetPart(Settings):

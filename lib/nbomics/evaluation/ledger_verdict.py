@@ -41,7 +41,7 @@ Then the first line that applies gives the verdict.
 
 1. **{NOT_TESTABLE}**: the run has no such number; or the data is simulated; or our number is tainted, \
 because the patients' outcomes helped to choose the features before the data reached us; or it is the size \
-of a list and the features are not the paper's; or it counts the patients of a stand-in cohort.
+of a list and we lack some of the paper's features; or it is a size or a count on stand-in data.
 2. **{NOT_REPRODUCED}**: our number is far from the published one.
 3. **{REPRODUCED}**: it is close, the data is the same or a subset of it, and, if the number is an apparent \
 estimate, the honest estimate beside it is close or near too.
@@ -59,6 +59,7 @@ class Evidence:
 
     value: Value | None
     data: Likeness
+    same_features: bool = True
     tainted: bool = False
     apparent: bool = False
     honest: float | None = None
@@ -103,8 +104,8 @@ def verdict(kind: Kind, relation: Relation, published: Value, ours: Evidence) ->
         return NOT_TESTABLE, "simulated data"
     if ours.tainted:
         return NOT_TESTABLE, "tainted by preselection"
-    if kind == "size" and ours.data != "same":
-        return NOT_TESTABLE, "depends on the full set of features"
+    if kind == "size" and (ours.data == "stand-in" or not ours.same_features):
+        return NOT_TESTABLE, "depends on the paper's own features"
     if kind == "count" and ours.data == "stand-in":
         return NOT_TESTABLE, "counts other patients"
     distance = agreement(kind, relation, published, ours.value)
