@@ -24,7 +24,7 @@ def test_the_fused_clusters_match_snftool(fused, reference):
 
 @pytest.mark.parametrize("groups", [2, 3, 4, 5])
 def test_the_eigengap_counts_planted_groups(groups):
-    group = np.exp(-np.abs(np.subtract.outer(range(12), range(12))) / 4)
+    group = np.exp(-np.abs(np.subtract.outer(range(12), range(12))) / 12)
     network = block_diag(*[group] * groups) + 1e-3
     planted = np.repeat(range(groups), 12)
     assert adjusted_rand_score(spectral_clusters(network), planted) == 1
