@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -77,8 +78,9 @@ def run_controls(cohort: Cohort, dap: DapSettings, nested: NestedSettings, seed:
 
 def with_random_labels(problem: Problem, seed: int) -> Problem:
     """No preselection of features saw the shuffled labels, so their cross-validation is untainted."""
-    shuffler = np.random.default_rng(derive_seed(seed, RANDOM_LABELS, problem.endpoint, *problem.layers))
-    shuffled = pd.Series(shuffler.permutation(problem.train.to_numpy()), problem.train.index)
+    shuffled = pd.Series(
+        np.random.default_rng(seed).permutation(problem.train.to_numpy()), problem.train.index
+    )
     return replace(problem, train=shuffled, tainted_cv=False)
 
 
@@ -98,13 +100,13 @@ def _run_grid(
     runs = []
     for layer in cohort.layers if endpoints else ():
         plans = []
-        for endpoint in endpoints:
-            for control in controls:
-                problem = make_problem(cohort, endpoint, [layer])
-                problem = with_random_labels(problem, seed) if control == RANDOM_LABELS else problem
-                status = problem.status(dap, nested)
-                parts = problem.parts(dap, nested, seed) if status == OK else []
-                plans += [(problem, classifier, control, parts, status) for classifier in CLASSIFIERS]
+        for endpoint, control, classifier in product(endpoints, controls, CLASSIFIERS):
+            problem = make_problem(cohort, endpoint, [layer])
+            if control == RANDOM_LABELS:
+                problem = with_random_labels(problem, derive_seed(seed, control, endpoint, layer, classifier))
+            status = problem.status(dap, nested)
+            parts = problem.parts(dap, nested, seed) if status == OK else []
+            plans.append((problem, classifier, control, parts, status))
         jobs = [
             (part, classifier, controls[control])
             for _, classifier, control, parts, _ in plans
