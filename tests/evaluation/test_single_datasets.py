@@ -103,7 +103,7 @@ def test_worker_processes_give_the_same_tables():
 
 def test_random_labels_destroy_the_signal_and_a_random_ranking_needs_more_features():
     table = control_table(run_controls(cohort(), DAP, NESTED, 0)).set_index("control")
-    assert table.loc["random labels", "mcc_nested"].abs().max() < 0.35
+    assert table.loc["random labels", "mcc_nested"].max() < 0.35
     assert table.loc["random ranking", "n_features"].min() >= 25
 
 

@@ -6,7 +6,7 @@ ESTIMATES = {"test": "on the test set", "nested": "in nested cross-validation"}
 
 
 def leading_estimates(table: pd.DataFrame) -> pd.DataFrame:
-    """Each row that ran, with its most trustworthy estimate: the test set's if it has one, else the nested."""
+    """Each row that ran, with its soundest estimate: the test set's if it has one, else the nested."""
     rows = table[table["mcc_nested"].notna() | table["mcc_test"].notna()]
     has_test = rows["mcc_test"].notna()
     names = ["mcc_{}", "mcc_{}_low", "mcc_{}_high", "clinical_{}", "gain_{}_low", "gain_{}_high"]
