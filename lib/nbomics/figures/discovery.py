@@ -109,7 +109,8 @@ def choice_of_k(fig: Figure, criteria: pd.DataFrame, filters: pd.DataFrame) -> N
 def permutation_null(fig: Figure, null: pd.DataFrame, seeds: pd.DataFrame, evidence: pd.DataFrame) -> None:
     """What each method finds when there is nothing to find. Grey dots are the apparent log-rank p of the
     whole method rerun on shuffled survival; the diamond is that of the real survival, and the ticks are
-    other seeds. Only a diamond to the right of nearly all its dots is evidence. A run without subtypes lies at 0.
+    other seeds. Only a diamond to the right of nearly all its dots is evidence. A run that finds no subtypes
+    lies at 0.
     """
     outcomes = evidence["outcome"].unique()
     axes = fig.subplots(len(outcomes), sharex=True, squeeze=False)[:, 0]
