@@ -1,4 +1,5 @@
 import tracemalloc
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -90,7 +91,7 @@ def genome():
 def test_dgscore_counts_the_driver_and_not_the_passengers(genome):
     expression, copy_number = genome
     genes = list(expression)
-    pairs = [("G0", gene) for gene in genes[-10:]] + list(zip(genes[3:], genes[4:], strict=False))
+    pairs = [("G0", gene) for gene in genes[-10:]] + list(pairwise(genes[3:]))
     links = pd.DataFrame([*pairs, ("G0", "UNMEASURED")], columns=["gene_a", "gene_b"])
     settings = DriverSettings(extreme_genes=30)
     result = driver_scores(expression, copy_number, links, settings)

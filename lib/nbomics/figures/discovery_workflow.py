@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,8 @@ from nbomics.figures.discovery import TAINT_NOTE
 from nbomics.figures.registry import figure
 from nbomics.figures.style import GREY, PALETTE
 
-_SEES_OUTCOMES = {"facecolor": "#FBE3B4", "edgecolor": "black", "linewidth": 1.2}
-_BLIND = {"facecolor": "white", "edgecolor": GREY, "linewidth": 0.6}
+_SEES_OUTCOMES: dict[str, Any] = {"facecolor": "#FBE3B4", "edgecolor": "black", "linewidth": 1.2}
+_BLIND: dict[str, Any] = {"facecolor": "white", "edgecolor": GREY, "linewidth": 0.6}
 # Positions are in hundredths of the figure: the centre and width of each method's column.
 _COLUMNS = {"autoencoder": (21, 40), "pca": (56.5, 27), "icluster": (85.5, 27)}
 _FULL = (50, 98)

@@ -19,8 +19,8 @@ def icluster_projection(X: np.ndarray, k: int, threshold: float) -> np.ndarray:
     patients, latent = len(X), k - 1
     sums_of_squares = np.einsum("ij,ij->j", X, X)
     floor = _VARIANCE_FLOOR * sums_of_squares.mean() / patients
-    loadings, noise = _start(X, latent)
-    noise = np.full(X.shape[1], max(noise, floor))
+    loadings, common_noise = _start(X, latent)
+    noise = np.full(X.shape[1], max(common_noise, floor))
     previous = np.full((patients, latent), np.inf)
     for _ in range(_MAX_ROUNDS):
         weighted = loadings / noise[:, None]
