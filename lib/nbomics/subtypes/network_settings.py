@@ -10,6 +10,9 @@ Activation = Literal["tanh", "softsign", "relu"]
 Scaling = Literal["0..1", "-1..1"]
 Precision = Literal["float32", "float64"]
 
+MIN_PATIENTS = 10
+"""The fewest training patients, with every layer, on whom the search and the autoencoder are run."""
+
 
 class AutoencoderSettings(Settings):
     """The autoencoder of Francescatto et al."""
@@ -26,6 +29,8 @@ class AutoencoderSettings(Settings):
     """The widest bottleneck, however many the features."""
     hidden_ratio: int = Field(2, ge=1)
     """Width of the layer on each side of the bottleneck, in bottlenecks."""
+    deep_share: float = Field(64 / 391, gt=0, le=1)
+    """Width of the innermost layer of the three-layer encoder, in bottlenecks."""
     precision: Precision = "float32"
     """`float64` is slower, and gives the same clusters on every processor."""
 
@@ -83,6 +88,6 @@ class RiskNetworkSettings(Settings):
     converged_epochs: int = Field(200, ge=1)
     """Most epochs of the converged control."""
     converged_tolerance: float = Field(0.005, ge=0, lt=1)
-    """The converged control stops when five epochs lower the monitored loss by less than this share."""
+    """The converged control ends at its second plateau: five epochs that gain less than this share."""
     precision: Precision = "float32"
     """`float64` is slower, and gives the same clusters on every processor."""

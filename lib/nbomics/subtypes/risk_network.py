@@ -15,7 +15,7 @@ from nbomics.subtypes.network_settings import RiskNetworkSettings
 
 _GAIN, _SLOPE = 1.725, 2 / 3  # ANN2's tanh is 1.725 tanh(2x/3)
 _LAYERS = 4
-_PATIENCE = 5
+_PATIENCE, _SLOWDOWN = 5, 4
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,16 @@ def fit_risk_network(
     trainer = _trainer(settings.precision, threading.get_ident())
     trainer.start([*kernels, *biases])
     losses = [trainer.mean_loss(Z[monitored])]
-    for _ in range(epochs):
+    slowed_at = 0
+    for epoch in range(1, epochs + 1):
         batches = np.split(Z[rng.permutation(fitted)], range(0, len(fitted), settings.batch_size)[1:])
         trainer.epoch(batches, rate, settings)
         losses.append(trainer.mean_loss(Z[monitored]))
-        if converged and _has_levelled(losses, settings.converged_tolerance):
-            break
+        if converged and _has_levelled(losses[slowed_at:], settings.converged_tolerance):
+            if slowed_at:
+                break
+            # A first plateau may only mean that the steps overshoot.
+            rate, slowed_at = rate / _SLOWDOWN, epoch
     return RiskNetwork(
         tuple(kernel.numpy() for kernel in trainer.kernels[:2]),
         tuple(bias.numpy() for bias in trainer.biases[:2]),
