@@ -9,6 +9,7 @@ from nbomics.core.errors import UserError
 from nbomics.run.parameters import Parameters
 from nbomics.run.project import source_folder
 from nbomics.run.roles import Cast
+from nbomics.subtypes.network_settings import MIN_PATIENTS
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,16 @@ class Chapter:
     """The blocks of parameters that shape its tables."""
     after: tuple[str, ...] = ()
     """The notebooks whose tables it reads, where they apply."""
-    requirement: tuple[Callable[[Cohort], bool], str] | None = None
+    requirements: tuple[tuple[Callable[[Cohort], bool], str], ...] = ()
+    """Tests that some cohort must pass, each with the reason to give when none does."""
+
+
+def _can_train_network(cohort: Cohort) -> bool:
+    return len(cohort.patients(cohort.layers, "train")) >= MIN_PATIENTS
 
 
 _TWO_LAYERS = (lambda cohort: len(cohort.layers) > 1, "integration needs two layers or more")
+_NETWORK = (_can_train_network, f"fewer than {MIN_PATIENTS} training patients have every layer")
 _SURVIVAL = (lambda cohort: bool(cohort.survival), "no survival outcome is declared")
 _OUTCOME = (lambda cohort: bool(cohort.survival or cohort.endpoints), "no outcome is declared")
 _EMPTY_ROLE = {
@@ -34,15 +41,15 @@ _EMPTY_ROLE = {
 CHAPTERS = {
     "01": Chapter(),
     "02": Chapter("classification", ("dap", "nested")),
-    "03": Chapter("classification", ("fusion",), ("02",), _TWO_LAYERS),
-    "04": Chapter("classification", (), ("02", "03"), _TWO_LAYERS),
-    "05": Chapter("classification", (), ("03",), _TWO_LAYERS),
-    "06": Chapter("autoencoder", ("autoencoder", "search", "dap", "nested")),
-    "07": Chapter("autoencoder", ("subtypes", "evidence"), ("06",), _SURVIVAL),
+    "03": Chapter("classification", ("fusion",), ("02",), (_TWO_LAYERS,)),
+    "04": Chapter("classification", (), ("02", "03"), (_TWO_LAYERS,)),
+    "05": Chapter("classification", (), ("03",), (_TWO_LAYERS,)),
+    "06": Chapter("autoencoder", ("autoencoder", "search", "dap", "nested"), (), (_NETWORK,)),
+    "07": Chapter("autoencoder", ("subtypes", "evidence"), ("06",), (_SURVIVAL, _NETWORK)),
     "08": Chapter("discovery", ("risk_network", "subtypes", "evidence")),
     "09": Chapter("discovery", ("transfer",), ("08",)),
     "10": Chapter("discovery", ("enrichment",), ("08", "09")),
-    "11": Chapter("all", (), ("02", "03", "07", "08", "09"), _OUTCOME),
+    "11": Chapter("all", (), ("02", "03", "07", "08", "09"), (_OUTCOME,)),
     "12": Chapter("prognosis", ("prognosis",), ("09",)),
     "13": Chapter("all", ("ledger",), tuple(f"{number:02}" for number in range(1, 13))),
 }
@@ -81,8 +88,9 @@ def skip_reason(number: str, parameters: Parameters, cast: Cast) -> str | None:
     cohorts = cast.playing(entry.role)
     if not cohorts:
         return _EMPTY_ROLE[entry.role]
-    if entry.requirement and not any(map(entry.requirement[0], cohorts)):
-        return entry.requirement[1]
+    for passes, reason in entry.requirements:
+        if not (cohorts := list(filter(passes, cohorts))):
+            return reason
     return None
 
 

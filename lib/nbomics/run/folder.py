@@ -24,10 +24,13 @@ class Finding(BaseModel):
 
 
 class NotebookRecord(BaseModel):
-    status: Literal["started", "finished", "failed", "skipped"] = "started"
+    status: Literal["running", "interactive", "finished", "failed", "skipped", "started"] = "running"
+    """`interactive` is a notebook that was run on its own, so nothing saw it finish."""
     reason: str | None = None
     basis: str | None = None
     """A digest of the data and parameters behind its tables."""
+    outdated: bool = False
+    """Its files remain, but come from other data or parameters than the manifest's."""
     seconds: float | None = None
     peak_mib: float | None = None
     tables: dict[str, list[str]] = {}
@@ -35,6 +38,10 @@ class NotebookRecord(BaseModel):
     figures: list[str] = []
     models: list[str] = []
     findings: list[Finding] = []
+
+    @property
+    def has_results(self) -> bool:
+        return self.status in ("finished", "interactive") and not self.outdated
 
 
 class Manifest(BaseModel):
@@ -92,7 +99,9 @@ class RunFolder:
 
     def tables(self) -> dict[str, list[str]]:
         records = self.manifest().notebooks.values()
-        return {name: text for record in records for name, text in record.tables.items()}
+        return {
+            name: text for record in records if not record.outdated for name, text in record.tables.items()
+        }
 
     def table_path(self, name: str) -> Path:
         return self.path / "tables" / f"{name}.csv"

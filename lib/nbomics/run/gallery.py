@@ -54,7 +54,8 @@ def draw_figure(folder: RunFolder, name: str, settings: FigureSettings) -> list[
 
 def draw_all(folder: RunFolder, settings: FigureSettings) -> list[Drawn]:
     """Every figure that the run's notebooks drew, and a README that shows them."""
-    names = [name for record in folder.manifest().notebooks.values() for name in record.figures]
+    records = folder.manifest().notebooks.values()
+    names = [name for record in records if record.has_results for name in record.figures]
     drawn = [each for name in dict.fromkeys(names) for each in draw_figure(folder, name, settings)]
     write_text(
         folder.path / "figures" / "README.md", gallery_page(drawn, settings, folder.manifest().simulated)

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import nbformat
@@ -38,7 +39,7 @@ def run_notebooks(plan: Plan, numbers: Sequence[str]) -> None:
             heading = f"[{position}/{len(numbers)}] {files[number].stem}"
             if reason := plan.skip_reason(number):
                 _tell(f"{heading} skipped: {reason}")
-                _update(plan, files[number], NotebookRecord(status="skipped", reason=reason))
+                _update(plan, files[number], status="skipped", reason=reason)
             else:
                 _tell(heading)
                 _run_notebook(plan, files[number])
@@ -60,14 +61,13 @@ def _exclusive(plan: Plan) -> Iterator[None]:
 
 def _run_notebook(plan: Plan, source: Path) -> None:
     output = plan.folder.path / "notebooks" / source.name
-    _update(plan, source, NotebookRecord())
+    _update(plan, source, status="running")
     started = time.perf_counter()
     with PeakMemory() as memory:
         failure = _execute(plan, source, output)
     with plan.folder.editing() as manifest:
         record = manifest.notebooks[source.stem]
         record.status, record.reason = ("failed", failure) if failure else ("finished", None)
-        record.basis = plan.basis(source.name[:2])
         record.seconds, record.peak_mib = round(time.perf_counter() - started, 1), round(memory.mib)
     if failure:
         raise UserError(f"{source.stem} failed {failure}\nThe partial notebook is {output}")
@@ -123,9 +123,9 @@ def _drop_progress_bars(path: Path) -> None:
     write_text(path, nbformat.writes(notebook))
 
 
-def _update(plan: Plan, source: Path, record: NotebookRecord) -> None:
+def _update(plan: Plan, source: Path, **state: Any) -> None:
     with plan.folder.editing() as manifest:
-        manifest.notebooks[source.stem] = record
+        manifest.notebooks[source.stem] = NotebookRecord(basis=plan.basis(source.name[:2]), **state)
 
 
 def _tell(line: str) -> None:

@@ -103,7 +103,8 @@ def open_study(
     plan = Plan(profile, run_dir, overrides)
     if reason := plan.skip_reason(number):
         raise UserError(f"Notebook {number} does not apply: {reason}.")
-    if BATCH_VARIABLE not in os.environ:
+    in_batch = BATCH_VARIABLE in os.environ
+    if not in_batch:
         if upstream := plan.missing_upstream([number]):
             from nbomics.run.runner import run_notebooks
 
@@ -114,7 +115,9 @@ def open_study(
     file = notebook_files().get(number)
     notebook = file.stem if file else number
     with plan.folder.editing() as manifest:
-        manifest.notebooks[notebook] = NotebookRecord(basis=plan.basis(number))
+        manifest.notebooks[notebook] = NotebookRecord(
+            status="running" if in_batch else "interactive", basis=plan.basis(number)
+        )
     if plan.simulated:
         _display_text("SIMULATED DATA: nothing below describes real patients.", "#D55E00")
     return Study(plan, notebook)
