@@ -26,6 +26,7 @@ CLASSES = {
     "CoxModel": "survival.risk_model",
     "ForestSignature": "classification.signatures",
     "LinearSignature": "classification.signatures",
+    "G1Classifier": "subtypes.g1_classifier",
     "SubtypeClassifier": "subtypes.transfer",
     "RadialRule": "subtypes.rules",
     "LinearRule": "subtypes.rules",

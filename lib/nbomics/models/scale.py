@@ -36,12 +36,10 @@ class TrainingScale:
 
     def mismatch(self, new: pd.DataFrame) -> str | None:
         """Why these patients, taken together, are not on the training scale."""
-        if logs := self._needs_logs(new):
-            return logs
         misfits = self.misfits(new)
         if (misfits != "").mean() > 0.5:
-            return f"{misfits[misfits != ''].iloc[0]}. {_RESCALE}"
-        shift, spread = self.drift(new)
+            return self._needs_logs(new) or f"{misfits[misfits != ''].iloc[0]}. {_RESCALE}"
+        shift, spread = self.drift(new[misfits == ""])
         if shift > 1.5:
             return (
                 f"the typical feature's mean lies {shift:.1f} training SDs from the training mean. {_RESCALE}"

@@ -127,14 +127,15 @@ def _prepare_layer(saved: SavedModel, layer: str, new: pd.DataFrame, rescale: bo
             raise UserError(mismatch)
     except UserError as refusal:
         raise UserError(f"{layer} is not usable on the model's scale: {refusal}.") from None
-    shift, spread = scale.drift(new)
+    misfits = scale.misfits(new)
+    shift, spread = scale.drift(new[misfits == ""])
     if shift > 0.75 or not 0.5 < spread < 2:
         notes.append(
             f"{layer}: the typical feature is shifted by {shift:.1f} training SDs and varies {spread:.1f}"
             " times as much. If the platform differs, absolute risks and subtypes are biased."
         )
     coverage = found.mean(axis=1)
-    faults = scale.misfits(new).map(lambda misfit: misfit and f"{layer} is on another scale: {misfit}")
+    faults = misfits.map(lambda misfit: misfit and f"{layer} is on another scale: {misfit}")
     faults[coverage < MIN_COVERAGE] = f"under {MIN_COVERAGE:.0%} of the {layer} features have values"
     return _Input(_filled(new, scale, needed), coverage, faults, notes)
 
