@@ -75,13 +75,3 @@ class PrognosticModel:
                 hazard = np.exp(score + (say * log_baseline).sum(axis=1))
                 columns[risk_column(outcome, years)] = -np.expm1(-hazard)
         return pd.DataFrame(columns, X.index)
-
-    def weights(self) -> pd.DataFrame:
-        """Each member's log hazard ratio per training standard deviation of a feature."""
-        return pd.concat(
-            pd.DataFrame(
-                {"outcome": outcome, "member": number, "feature": cox.features, "weight": cox.weights}
-            )
-            for outcome, members in self.members.items()
-            for number, cox in enumerate(members, 1)
-        )
