@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from string import ascii_lowercase
-from textwrap import shorten
 
 import numpy as np
 import pandas as pd
@@ -36,7 +35,7 @@ _CURVES = ["discovery_curves", "discovery_evidence"]
 
 def _curves_height(evidence: pd.DataFrame, methods: Sequence[str]) -> float:
     groups = evidence.loc[evidence["method"].isin(methods), "k"].max()
-    return evidence["outcome"].nunique() * (58 + 8 * groups) + 5
+    return evidence["outcome"].nunique() * (64 + 8 * groups) + 5
 
 
 @figure("p2_fig2", _CURVES, height=lambda _, evidence: _curves_height(evidence, _PUBLISHED), per="cohort")
@@ -164,7 +163,7 @@ def _method_label(rows: pd.DataFrame) -> str:
 
 
 def _short(outcome: str) -> str:
-    return outcome.upper() if outcome in ("os", "efs") else shorten(outcome, 30, placeholder="…")
+    return outcome.upper() if outcome in ("os", "efs") else outcome[:30] + "…" * (len(outcome) > 30)
 
 
 def _explain_taint(fig: Figure, table: pd.DataFrame) -> None:
