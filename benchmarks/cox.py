@@ -24,7 +24,8 @@ R_LOOP = """
 library(survival); files <- commandArgs(TRUE); outcome <- read.csv(files[1])
 X <- matrix(readBin(files[2], "double", file.size(files[2]) / 8), nrow(outcome))
 y <- Surv(outcome$time, outcome$event); control <- coxph.control(iter.max = 0)
-score <- function(j) coxph.fit(X[, j, drop = FALSE], y, NULL, NULL, NULL, control, NULL, "efron", NULL, FALSE)$score
+score <- function(j)
+  coxph.fit(X[, j, drop = FALSE], y, NULL, NULL, NULL, control, NULL, "efron", NULL, FALSE)$score
 seconds <- system.time(chi2 <- vapply(seq_len(ncol(X)), score, 0))[["elapsed"]]
 cat(sprintf("%.17g", c(seconds, chi2)))
 """

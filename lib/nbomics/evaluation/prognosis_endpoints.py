@@ -48,7 +48,7 @@ def best_threshold(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float
 
 
 def endpoint_table(selections: dict[str, Selection], trials: dict[str, Trial], seed: int) -> pd.DataFrame:
-    """Test MCC by endpoint. Which outcome's score is used, and where it is cut, come from training patients."""
+    """Test MCC by endpoint. Training patients decide which outcome's score is used, and where it is cut."""
     rows = [row for name, trial in trials.items() for row in _endpoint_rows(selections[name], trial, seed)]
     return pd.DataFrame(rows, columns=ENDPOINT_COLUMNS)
 

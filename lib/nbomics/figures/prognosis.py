@@ -150,9 +150,9 @@ def calibration(fig: Figure, table: pd.DataFrame) -> None:
 
 @figure("prognosis_decisions", ["prognosis_decisions"], _grid_height, per="cohort")
 def decision_curves(fig: Figure, table: pd.DataFrame) -> None:
-    """Would acting on the model help? A patient is flagged when the predicted risk reaches the threshold. Net
-    benefit counts rightly flagged patients, less the wrongly flagged weighted by the threshold's odds. A model
-    is useful at thresholds where it lies above both flagging everyone and flagging nobody (zero).
+    """Would acting on the model help? A patient is flagged when the predicted risk reaches the threshold.
+    Net benefit counts rightly flagged patients, less the wrongly flagged weighted by the threshold's odds.
+    A model is useful where it lies above both flagging everyone and flagging nobody (zero).
     """
     models = list(MODELS)[:2]
     for ax, rows in _panels(fig, table):
@@ -180,8 +180,8 @@ def _first_trial(table: pd.DataFrame) -> list[pd.DataFrame]:
     per="cohort",
 )
 def risk_groups(fig: Figure, table: pd.DataFrame) -> None:
-    """Survival of unseen patients, cut into thirds by the chosen model's score, with 95% bands. The cuts use no
-    outcomes. The patients are the cohort's own held-out ones, unless those are tainted and a validation
+    """Survival of unseen patients, cut into thirds by the chosen model's score, with 95% bands. The cuts use
+    no outcomes. The patients are the cohort's own held-out ones, unless those are tainted and a validation
     cohort is not.
     """
     blocks = _first_trial(table)
