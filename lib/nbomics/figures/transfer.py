@@ -91,6 +91,8 @@ def accuracy_by_size(fig: Figure, classifiers: pd.DataFrame, elimination: pd.Dat
     """Held-out agreement with the clusters as the features with the lowest ANOVA F are dropped, from right
     to left. A mark shows the size that each classifier keeps. Where a curve is flat, that size is nearly
     arbitrary."""
+    floor = np.min(elimination["accuracy_cv"].to_numpy(float), initial=0.9)
+    floor -= 0.3 * (1 - floor)  # room for the legend
     for ax, row, line in _panels(fig, classifiers, elimination):
         best = np.flatnonzero(line["n_features"] == row["n_features"])
         style = _style(row["classifier"])
@@ -99,8 +101,8 @@ def accuracy_by_size(fig: Figure, classifiers: pd.DataFrame, elimination: pd.Dat
         )
         ax.xaxis.set_major_formatter("{x:,.0f}")
         ax.xaxis.set_minor_formatter(NullFormatter())
-        ax.set(xlabel="Features kept", ylabel="Held-out accuracy")
-        ax.legend(fontsize=5.5, frameon=True, edgecolor="none")
+        ax.set(xlabel="Features kept", ylabel="Held-out accuracy", ylim=(floor, 1.01))
+        ax.legend(loc="lower right", fontsize=5.5)
 
 
 def _shown(validation: pd.DataFrame, pick: str) -> pd.DataFrame:
