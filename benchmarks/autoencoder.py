@@ -90,7 +90,7 @@ def comparisons(scale: float = 1.0) -> Iterator[Comparison]:
 
 def growth() -> Iterator[Growth]:
     load_backend()
-    # The bottleneck is fixed, since one that grew with the features would make the weights grow as their square.
+    # The bottleneck is fixed: if it grew with the features, the weights would grow as their square.
     settings = AutoencoderSettings(epochs=20, min_bottleneck=40, max_bottleneck=40)
     for patients, features in [(250, 4_000), (2_500, 4_000), (250, 40_000)]:
         X = simulated(patients, features)

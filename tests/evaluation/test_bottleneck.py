@@ -172,7 +172,7 @@ def test_table_3_pairs_the_two_inputs_and_states_a_thin_endpoint():
     assert noise.change_test == pytest.approx(noise.mcc_test - features.mcc_test)
     assert noise.change_test_low < noise.change_test < noise.change_test_high < -0.4
     assert all("too few" in row.status for row in thin)
-    assert "0 lie above zero and 1 below" in findings.encoding_finding(table).text
+    assert "better for 0 and worse for 1 of 1" in findings.encoding_finding(table).text
     assert "too few" in findings.encoding_finding(table[2:]).text
     assert embedding.compare_inputs(replace(COHORT, endpoints={}), UNITS, DAP, NESTED, 0).empty
 

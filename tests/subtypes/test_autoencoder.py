@@ -98,7 +98,8 @@ from nbomics.subtypes.autoencoder import AutoencoderSettings, train_autoencoder
 from nbomics.subtypes.architecture import PUBLISHED
 use_cache(pathlib.Path.cwd())
 X = numpy.load("X.npy")
-print(train_autoencoder(X, PUBLISHED, AutoencoderSettings(epochs=2), 0).encode(X).sum(), "tensorflow" in sys.modules)
+network = train_autoencoder(X, PUBLISHED, AutoencoderSettings(epochs=2), 0)
+print(network.encode(X).sum(), "tensorflow" in sys.modules)
 """
     total, imported = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split()
     assert (float(total), imported) == (pytest.approx(network.encode(X).sum()), "False")

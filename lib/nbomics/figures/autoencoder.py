@@ -27,8 +27,8 @@ _ERROR = "Held-out error ÷ mean profile's"
 @figure("p1_fig5a", tables=["autoencoder_layers", "autoencoder_summary"], height=68, per="cohort")
 def network_diagram(fig: Figure, layers: pd.DataFrame, summary: pd.DataFrame) -> None:
     """The autoencoder as it was trained (P1 Fig. 5a). Each bar is a layer, fully connected to the next and
-    labelled with its units and activation; heights follow the logarithm of the units. The dark bottleneck
-    is the encoding that the classifiers and the Cox screen use."""
+    labelled with its units and activation; heights follow the logarithm of the units. The dark bottleneck is
+    the encoding that the classifiers and the Cox screen use."""
     ax, network = fig.subplots(), summary.iloc[0]
     logs = np.log(layers["units"].to_numpy(dtype=float))
     halves = 0.3 + 0.7 * (logs - logs.min()) / (np.ptp(logs) or 1)
@@ -48,11 +48,9 @@ def network_diagram(fig: Figure, layers: pd.DataFrame, summary: pd.DataFrame) ->
         ax.text((start + end) / 2, 1.17, name, ha="center", va="bottom")
     ax.set(xlim=(-0.45, last + 0.45), ylim=(-1.6, 1.4))
     ax.set_axis_off()
-    title = (
-        f"{network.cohort} ({network.layers.replace('+', ' + ')}): {network.n_train} training patients in one "
-        f"batch, {network.epochs:,} epochs of Adadelta on the mean squared error"
-    )
-    ax.set_title(textwrap.fill(title, 120))
+    source = textwrap.fill(f"{network.cohort}: {network.layers.replace('+', ' + ')}", 110)
+    training = f"{network.epochs:,} epochs of Adadelta on the mean squared error"
+    ax.set_title(f"{source}\n{network.n_train} training patients in one batch; {training}")
 
 
 @figure("autoencoder_search", tables=["autoencoder_search"], height=110, per="cohort")
@@ -134,9 +132,10 @@ def training_loss(fig: Figure, loss: pd.DataFrame, summary: pd.DataFrame) -> Non
     "p1_table3", tables=["autoencoder_classification"], height=lambda table: 30 + 6 * len(table), per="cohort"
 )
 def features_against_bottleneck(fig: Figure, table: pd.DataFrame) -> None:
-    """A linear SVM on all features and on the bottleneck (P1 Table 3), with 95% intervals. The test and nested
-    MCCs estimate performance on new patients; the apparent cross-validated MCC also chose the number of features.
-    Hollow marks are tainted: those patients' outcomes helped to select the features beforehand."""
+    """A linear SVM on all features and on the bottleneck (P1 Table 3), with 95% intervals. The test and
+    nested MCCs estimate performance on new patients; the apparent cross-validated MCC also chose the number
+    of features. Hollow marks are tainted: those patients' outcomes helped to select the features
+    beforehand."""
     estimates = {
         "test": "Test patients",
         "nested": "Nested cross-validation",

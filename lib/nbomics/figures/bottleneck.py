@@ -18,11 +18,11 @@ _TITLES = {
 _TAINT = "† Tainted: these patients' outcomes helped to select the features."
 
 
-@figure("bottleneck_screen", tables=["bottleneck_screen"], height=82, width="single", per="cohort")
+@figure("bottleneck_screen", tables=["bottleneck_screen"], height=88, width="single", per="cohort")
 def unit_screen(fig: Figure, screen: pd.DataFrame) -> None:
-    """Each bottleneck unit's association with survival, as the z of a Cox score test, in the training patients
-    against the test patients. A real association keeps its sign and lies near the diagonal. Without test
-    patients, the units are shown in the order of their training z."""
+    """Each bottleneck unit's association with survival, as the z of a Cox score test, in the training
+    patients against the test patients. A real association keeps its sign and lies near the diagonal. Without
+    test patients, the units are shown in the order of their training z."""
     ax, first = fig.subplots(), screen.iloc[0]
     tested = bool(screen["z_test"].notna().any())
     height = screen["z_test"] if tested else screen["z_train"].rank(method="first")
@@ -48,9 +48,8 @@ def unit_screen(fig: Figure, screen: pd.DataFrame) -> None:
         ax.set(ylim=(-reach, reach), ylabel="z in test patients" + " †" * bool(first.tainted_test))
         ax.axhline(0, color=GREY, lw=0.4, zorder=0)
         ax.axline((0, 0), slope=1, color="black", lw=0.5, ls=":", zorder=0)
-    ax.legend(loc="upper left", handletextpad=0.2)
-    if first.tainted_train:
-        fig.supxlabel(_TAINT, size=5.5)
+    taint = _TAINT if first.tainted_train else None
+    fig.legend(loc="outside lower center", ncols=2, handletextpad=0.2, title=taint, title_fontsize=5.5)
 
 
 def _height(curves: pd.DataFrame, groups: pd.DataFrame) -> float:
@@ -59,9 +58,10 @@ def _height(curves: pd.DataFrame, groups: pd.DataFrame) -> float:
 
 @figure("p1_fig5b-c", tables=["bottleneck_km", "bottleneck_groups"], height=_height, per="cohort")
 def subtype_survival(fig: Figure, curves: pd.DataFrame, groups: pd.DataFrame) -> None:
-    """Survival of the bottleneck's subtypes, with 95% bands (P1 Fig. 5b-c). (b) Training patients: their survival
-    chose the units, so read the permutation p and not the apparent one. Where there are test patients, (c) clusters
-    them on their own, as the paper did, and (d) gives each the subtype of the nearest training centroid."""
+    """Survival of the bottleneck's subtypes, with 95% bands (P1 Fig. 5b-c). (b) Training patients: their
+    survival chose the units, so read the permutation p and not the apparent one. Where there are test
+    patients, (c) clusters them on their own, as the paper did, and (d) gives each the subtype of the nearest
+    training centroid."""
     groups = groups[groups["outcome"] == groups["outcome"].iloc[0]]
     panels = fig.subfigures(1, len(groups), squeeze=False)[0]
     axes = [
