@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from itertools import product
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,18 +32,8 @@ _ESTIMATES = {
 }
 
 
-def rows_with(table: pd.DataFrame, **values: Any) -> pd.DataFrame:
-    return table[(table[list(values)] == list(values.values())).all(axis=1)]
-
-
-class Side(NamedTuple):
-    """Rows of performance, and the per-patient predictions behind them."""
-
-    rows: pd.DataFrame
-    predictions: pd.DataFrame
-
-    def matching(self, **values: Any) -> "Side":
-        return Side(*(rows_with(table, **values) for table in self))
+Model = dict[str, Any]
+"""A row of performance, with its MCC on resampled patients under `draws_nested` and `draws_test`."""
 
 
 def delta_table(
@@ -62,51 +54,54 @@ def delta_table(
         patients = cohort.patients(pair)
         paired = replace(cohort, layers={name: cohort.layers[name].loc[patients] for name in pair})
         singles = run_single_datasets(paired, dap, nested, seed)
-        alone = Side(performance_table(singles), prediction_table(singles))
-        together = Side(integration, predictions).matching(cohort=cohort.name, layers="+".join(pair))
-        tables.append(pd.DataFrame(deltas(alone, together, dap.bootstraps, seed), columns=DELTA_COLUMNS))
+        own = integration[(integration.cohort == cohort.name) & (integration.layers == "+".join(pair))]
+        alone = models(performance_table(singles), prediction_table(singles), dap.bootstraps, seed)
+        together = models(own, predictions, dap.bootstraps, seed)
+        tables.append(pd.DataFrame(deltas(alone, together), columns=DELTA_COLUMNS))
     return stack(tables, DELTA_COLUMNS)
 
 
-def deltas(alone: Side, together: Side, bootstraps: int, seed: int) -> Iterator[dict[str, Any]]:
+def models(performance: pd.DataFrame, predictions: pd.DataFrame, bootstraps: int, seed: int) -> list[Model]:
+    """Models that scored the same patients get the same resamples, so their differences are paired."""
+    found = {tuple(row[name] for name in KEY_COLUMNS): row for row in performance.to_dict("records")}
+    theirs = predictions.merge(performance[KEY_COLUMNS]).sort_values("patient")
+    for (*key, part), own in theirs.groupby([*KEY_COLUMNS, "part"]):
+        draws = mcc_draws(own.label, own.predicted, bootstraps, derive_seed(seed, "delta"))
+        found[tuple(key)][f"draws_{part}"] = draws
+    return list(found.values())
+
+
+def deltas(alone: list[Model], together: list[Model]) -> Iterator[dict[str, Any]]:
     """Rows of ΔMCC for one pair of layers."""
-    for run in together.rows[RUN_COLUMNS].drop_duplicates().to_dict("records"):
-        setting = {name: run[name] for name in ("endpoint", "classifier", "ranking")}
-        sides = alone.matching(**setting), together.matching(**setting)
-        for estimate, (picked_on, scored_on) in _ESTIMATES.items():
-            pick, score = f"mcc_{picked_on}", f"mcc_{scored_on}"
-            entrants = [side.rows.dropna(subset=[pick, score]) for side in sides]
-            if any(rows.empty for rows in entrants):
-                continue
-            winners = [rows.nlargest(1, pick) for rows in entrants]
-            single, joint = (rows.iloc[0] for rows in winners)
-            low = high = np.nan
-            if scored_on != "cv":
-                # A best that was picked on these same patients is picked again in every resample.
-                finalists = entrants if pick == score else winners
-                before, after = (
-                    _best_draws(rows, side.predictions, scored_on, bootstraps, derive_seed(seed, "delta"))
-                    for rows, side in zip(finalists, sides, strict=True)
-                )
-                low, high = interval(after - before)
-            yield run | {
-                "estimate": estimate,
-                "patients": joint.n_test if scored_on == "test" else joint.n_train,
-                "best_layer": single.layers,
-                "best_method": joint.method,
-                "mcc_single": single[score],
-                "mcc_integration": joint[score],
-                "delta": joint[score] - single[score],
-                "delta_low": low,
-                "delta_high": high,
-                "tainted": bool(joint.tainted_test if scored_on == "test" else joint.tainted_cv),
-            }
-
-
-def _best_draws(
-    rows: pd.DataFrame, predictions: pd.DataFrame, part: str, draws: int, seed: int
-) -> np.ndarray:
-    """The highest MCC among the models of `rows`, in each resample of the patients."""
-    theirs = predictions[predictions.part == part].merge(rows[KEY_COLUMNS]).sort_values("patient")
-    models = theirs.groupby(["layers", "method"])
-    return np.max([mcc_draws(model.label, model.predicted, draws, seed) for _, model in models], axis=0)
+    setting = itemgetter("endpoint", "classifier", "ranking")
+    for run, (estimate, (picked_on, scored_on)) in product(
+        dict.fromkeys(map(setting, together)), _ESTIMATES.items()
+    ):
+        pick, score = f"mcc_{picked_on}", f"mcc_{scored_on}"
+        entrants = [
+            [model for model in side if setting(model) == run and pd.notna(model[pick] + model[score])]
+            for side in (alone, together)
+        ]
+        if not all(entrants):
+            continue
+        single, joint = (max(side, key=itemgetter(pick)) for side in entrants)
+        low = high = np.nan
+        if scored_on != "cv":
+            # A best that was picked on these same patients is picked again in every resample.
+            finalists = entrants if pick == score else [[single], [joint]]
+            before, after = (
+                np.max([model[f"draws_{scored_on}"] for model in side], axis=0) for side in finalists
+            )
+            low, high = interval(after - before)
+        yield {name: joint[name] for name in RUN_COLUMNS} | {
+            "estimate": estimate,
+            "patients": joint["n_test" if scored_on == "test" else "n_train"],
+            "best_layer": single["layers"],
+            "best_method": joint["method"],
+            "mcc_single": single[score],
+            "mcc_integration": joint[score],
+            "delta": joint[score] - single[score],
+            "delta_low": low,
+            "delta_high": high,
+            "tainted": joint["tainted_test" if scored_on == "test" else "tainted_cv"],
+        }

@@ -24,28 +24,17 @@ def side_by_side(integration: pd.DataFrame, column: str) -> pd.DataFrame:
 
 def compactness(integration: pd.DataFrame) -> pd.DataFrame:
     """Signature sizes of INF against each rival, by cohort and, if there are several, pooled."""
-    cohorts = list(side_by_side(integration, "n_features").groupby("cohort"))
-    if len(cohorts) > 1:
-        cohorts.append((POOLED, pd.concat([sizes for _, sizes in cohorts])))
+    runs = side_by_side(integration, "n_features")
+    runs["tainted"] = side_by_side(integration, "tainted_cv")["juxt"].reindex(runs.index) > 0
+    cohorts = list(runs.groupby("cohort"))
     rows = []
-    for (cohort, sizes), rival in product(cohorts, RIVALS):
+    for (cohort, sizes), rival in product(cohorts + [(POOLED, runs)] * (len(cohorts) > 1), RIVALS):
         inf, other = sizes["inf"].dropna(), sizes[rival]
         p = mannwhitneyu(inf, other).pvalue if len(inf) else np.nan
-        reduction = (1 - sizes["inf"] / other).mean()
-        rows.append(
-            (cohort, rival, len(sizes), len(sizes) - len(inf), inf.median(), other.median(), reduction, p)
-        )
-    columns = [
-        "cohort",
-        "against",
-        "runs",
-        "inf_failed",
-        "median_inf",
-        "median_other",
-        "reduction",
-        "p_wilcoxon",
-    ]
-    return pd.DataFrame(rows, columns=columns)
+        counts = len(sizes), len(sizes) - len(inf), inf.median(), other.median()
+        rows.append((cohort, rival, *counts, (1 - sizes["inf"] / other).mean(), p, sizes.tainted.any()))
+    columns = ["runs", "inf_failed", "median_inf", "median_other", "reduction", "p_wilcoxon", "tainted"]
+    return pd.DataFrame(rows, columns=["cohort", "against", *columns])
 
 
 def _margins(integration: pd.DataFrame) -> pd.DataFrame:

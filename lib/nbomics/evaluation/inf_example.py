@@ -9,7 +9,7 @@ import pandas as pd
 
 from nbomics.classification.settings import DapSettings
 from nbomics.cohort.cohort import Cohort
-from nbomics.evaluation.delta_mcc import RUN_COLUMNS, rows_with
+from nbomics.evaluation.delta_mcc import RUN_COLUMNS
 from nbomics.evaluation.integration import layer_pairs
 from nbomics.evaluation.nesting import Problem, make_problem
 from nbomics.evaluation.performance import stack
@@ -31,7 +31,8 @@ class Example:
 
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         """The rows of a saved table that belong to this run."""
-        return rows_with(table, **{name: value for name, value in self.key.items() if name in table})
+        key = {name: value for name, value in self.key.items() if name in table}
+        return table[(table[list(key)] == list(key.values())).all(axis=1)]
 
 
 class Fusion(NamedTuple):

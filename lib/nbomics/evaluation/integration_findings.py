@@ -37,9 +37,9 @@ def delta_findings(integration: pd.DataFrame, delta: pd.DataFrame) -> Iterator[S
             continue
         estimate, tainted = rows.estimate.iloc[0], bool(rows.tainted.iloc[0])
         yield Sentence(
-            f"In {cohort}, joining two layers changed the MCC by a median of {rows.delta.median():+z.2f} against the "
-            f"better single layer, {_WHERE[estimate]}. Of {len(rows)} comparisons, the paired 95% interval shows a gain "
-            f"in {(rows.delta_low > 0).sum()} and a loss in {(rows.delta_high < 0).sum()}."
+            f"In {cohort}, joining two layers changed the MCC by a median of {rows.delta.median():+z.2f} "
+            f"against the better single layer, {_WHERE[estimate]}. Of {len(rows)} comparisons, the paired "
+            f"95% interval shows a gain in {(rows.delta_low > 0).sum()} and a loss in {(rows.delta_high < 0).sum()}."
             + " This sets the best of three methods against the best of two layers, which favours joining."
             * (estimate == "nested")
             + _TAINT * tainted,
@@ -53,15 +53,18 @@ def inf_findings(compactness: pd.DataFrame, wins: pd.DataFrame) -> Iterator[Sent
         leading = _leading(counts, ["test", "nested"])
         if leading.empty:
             yield Sentence(
-                f"In {sizes.cohort}, INF gave no model in {sizes.runs} runs: its two lists shared too few features."
+                f"In {sizes.cohort}, INF gave no model in {sizes.runs} runs: "
+                f"its two lists shared too few features."
             )
             continue
         lead, apparent = leading.iloc[0], counts[counts.estimate == "cv"].iloc[0]
         yield Sentence(
-            f"In {sizes.cohort}, INF gave a model in {sizes.runs - sizes.inf_failed} of {sizes.runs} runs, on average with "
-            f"{sizes.reduction:.0%} fewer features than the two layers side by side (juxt). It beat juxt in "
-            f"{lead.better} of {lead.runs} {_WHERE[lead.estimate]}; the published kind of cross-validation, which has "
-            f"seen its answers, says {apparent.better} of {apparent.runs}." + _TAINT * bool(lead.tainted),
+            f"In {sizes.cohort}, INF gave a model in {sizes.runs - sizes.inf_failed} of {sizes.runs} runs, "
+            f"on average with {sizes.reduction:.0%} fewer features than the two layers side by side (juxt). "
+            f"It beat juxt in {lead.better} of {lead.runs} {_WHERE[lead.estimate]}; the published kind of "
+            f"cross-validation, which has seen its answers, says {apparent.better} of {apparent.runs}."
+            + _TAINT
+            * bool(lead.tainted),
             not lead.tainted,
         )
 
@@ -92,8 +95,9 @@ def mixedness_findings(mixedness: pd.DataFrame) -> Iterator[Sentence]:
         counts = " and ".join(f"{layer} dominates {count}" for layer, count in majors.items())
         tainted = bool(rows.tainted.any())
         yield Sentence(
-            f"In {cohort}, {(rows.prop50 >= BALANCED).sum()} of {len(rows)} signatures of {layers} take at least "
-            f"{BALANCED}% of their features from each layer; {counts or 'neither layer dominates any'}."
+            f"In {cohort}, {(rows.prop50 >= BALANCED).sum()} of {len(rows)} signatures of {layers} take "
+            f"at least {BALANCED}% of their features from each layer; "
+            f"{counts or 'neither dominates'}."
             + " A layer that was preselected on these patients' outcomes starts with an advantage."
             * tainted,
             not tainted,

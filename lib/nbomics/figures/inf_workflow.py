@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from nbomics.figures.integration import SETTING_NAMES
+from nbomics.figures.classification import SETTINGS
 from nbomics.figures.registry import figure
 from nbomics.figures.style import GREY, PALETTE, label_panels, note, series
 
@@ -96,8 +96,8 @@ def inf_workflow(fig: Figure, inf_workflow: pd.DataFrame) -> None:
     ]:
         _arrow(ax, (x[first] + half, y_from), (x[last] - half, y_to))
     _arrow(ax, (x[4], bottom + _HEIGHT / 2), (x[4], top - _HEIGHT / 2))
-    classifier = SETTING_NAMES[juxt.classifier, juxt.ranking]
-    heading = f"{juxt.cohort}, endpoint {juxt.endpoint}: {classifier}, {juxt.repeats} × {juxt.folds}-fold CV in each DAP"
+    classifier = SETTINGS[f"{juxt.classifier} {juxt.ranking}"]
+    heading = f"{juxt.cohort}, endpoint {juxt.endpoint}: {classifier}, {juxt.repeats} × {juxt.folds}-fold CV"
     ax.text(0.5, 62, textwrap.fill(heading, 120), va="center", size=7)
     if juxt.tainted_cv:
         ax.text(

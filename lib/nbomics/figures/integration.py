@@ -10,16 +10,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from nbomics.figures.classification import SETTINGS
 from nbomics.figures.registry import figure
 from nbomics.figures.style import GREY, label_panels, note, series, spread
 
 METHOD_NAMES = {"juxt": "juxt", "rsnf": "rSNF", "inf": "INF"}
-SETTING_NAMES = {
-    ("rf", "native"): "RF",
-    ("rf", "kbest"): "RF KBest",
-    ("lsvm", "native"): "LSVM",
-    ("lsvm", "kbest"): "LSVM KBest",
-}
 _ESTIMATE_TITLES = {
     "chosen": "Test patients,\nmodels chosen beforehand",
     "test": "Test patients,\nbest of 3 − best of 2",
@@ -30,9 +25,7 @@ _TAINT_LABEL = "hollow: features preselected on these patients' outcomes"
 
 
 def _settings(table: pd.DataFrame) -> pd.Series:
-    return pd.Series(
-        [SETTING_NAMES[key] for key in zip(table.classifier, table.ranking, strict=True)], table.index
-    )
+    return (table.classifier + " " + table.ranking).map(SETTINGS)
 
 
 def _points(ax: Axes, x: np.ndarray, y: np.ndarray, index: int, hollow: pd.Series) -> None:
@@ -77,8 +70,9 @@ def _delta_heights(delta_mcc: pd.DataFrame) -> list[float]:
 @figure("p1_fig3", tables=["delta_mcc"], height=lambda table: 24 + sum(h + 8 for h in _delta_heights(table)))
 def delta_mcc(fig: Figure, delta_mcc: pd.DataFrame) -> None:
     """ΔMCC, the best integration's MCC minus the best single layer's, on the same patients. Right of zero,
-    integration helped. The top row pools all runs by classifier (bars are medians); the rows below show each
-    endpoint, with paired 95% bootstrap intervals. Picking the best of three methods against the best of two
+    integration helped. The top row pools all runs by classifier (bars are medians, of the filled
+    points if there are any); the rows below show each endpoint, with paired 95% bootstrap intervals.
+    Picking the best of three methods against the best of two
     layers favours integration, unless both were chosen on training patients beforehand. Apparent
     cross-validation (CV) is also inflated by INF's leak."""
     if delta_mcc.empty:
@@ -111,23 +105,24 @@ def delta_mcc(fig: Figure, delta_mcc: pd.DataFrame) -> None:
     fig.align_ylabels()
     keys = [
         Line2D([], [], **series(index) | {"linestyle": ""}, label=name)
-        for index, name in enumerate(SETTING_NAMES.values())
+        for index, name in enumerate(SETTINGS.values())
     ]
     fig.legend(handles=keys + _hollow_key(table), loc="outside lower center", ncols=5, handletextpad=0.2)
 
 
 def _deltas_by_setting(ax: Axes, rows: pd.DataFrame) -> None:
-    for index, name in enumerate(SETTING_NAMES.values()):
+    for index, name in enumerate(SETTINGS.values()):
         own = rows[rows.setting == name]
         if len(own):
             _points(ax, own.delta.to_numpy(), index + spread(len(own), 0.5), index, own.tainted)
-            ax.vlines(own.delta.median(), index - 0.4, index + 0.4, GREY, linewidth=1.4, zorder=4)
-    ax.set_yticks(range(len(SETTING_NAMES)), list(SETTING_NAMES.values()))
-    ax.set_ylim(len(SETTING_NAMES) - 0.4, -0.6)
+            clean = own if own.tainted.all() else own[~own.tainted]
+            ax.vlines(clean.delta.median(), index - 0.4, index + 0.4, GREY, linewidth=1.4, zorder=4)
+    ax.set_yticks(range(len(SETTINGS)), list(SETTINGS.values()))
+    ax.set_ylim(len(SETTINGS) - 0.4, -0.6)
 
 
 def _deltas_by_endpoint(ax: Axes, rows: pd.DataFrame, endpoints: list[str]) -> None:
-    for index, name in enumerate(SETTING_NAMES.values()):
+    for index, name in enumerate(SETTINGS.values()):
         own = rows[rows.setting == name]
         if len(own):
             y = np.array([endpoints.index(endpoint) for endpoint in own.endpoint]) + (index - 1.5) * 0.19
@@ -171,7 +166,7 @@ def mixedness(fig: Figure, mixedness: pd.DataFrame) -> None:
         return
     cohorts = list(mixedness.groupby("cohort", sort=False))
     axes = fig.subplots(len(cohorts), 2, sharey=True, squeeze=False, width_ratios=[4, 3])
-    settings = {name: name for name in SETTING_NAMES.values()}
+    settings = {name: name for name in SETTINGS.values()}
     for (left, right), (cohort, own) in zip(axes, cohorts, strict=True):
         _strips(left, own.prop50, _settings(own), settings, own.tainted)
         _strips(right, own.prop50, own.method, METHOD_NAMES, own.tainted)
