@@ -79,12 +79,14 @@ def findings(evidence: pd.DataFrame) -> Iterator[tuple[str, bool]]:
         yield f"{subject} {_verdict(methods['autoencoder_clean'])}", True
     published = methods["autoencoder"]
     tainted = bool(published["tainted"].any())
-    caveat = " Features were preselected on these patients' outcomes, so even this is optimistic." * tainted
+    caveat = (
+        " Features were preselected on these patients' outcomes, which favours a positive result." * tainted
+    )
     yield f"In {cohort}, the autoencoder {_verdict(published)}{caveat}", not tainted
     if (published["status"] == "ok").all():
         claims = [
             f"for {row.outcome} is {row.p_apparent:.1g}, and {row.null_share_significant:.0%} of shuffles "
-            f"also gave p < {ALPHA}"
+            f"gave p < {ALPHA}"
             for row in published.itertuples()
         ]
         yield (

@@ -92,7 +92,7 @@ def choice_of_k(fig: Figure, criteria: pd.DataFrame, filters: pd.DataFrame) -> N
             chosen = rows[rows["chosen"]]
             ax.plot(chosen["k"], chosen[column], "o", ms=8, mfc="none", color=series(index)["color"])
         ax.set(xlabel="Number of subtypes, k", ylabel=title, xticks=np.unique(criteria["k"]))
-    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=5, handlelength=3)
+    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside right center", handlelength=3)
     label_panels(axes)
     _explain_taint(fig, filters)
 
@@ -107,7 +107,7 @@ def choice_of_k(fig: Figure, criteria: pd.DataFrame, filters: pd.DataFrame) -> N
 )
 def permutation_null(fig: Figure, null: pd.DataFrame, seeds: pd.DataFrame, evidence: pd.DataFrame) -> None:
     """What each method finds when there is nothing to find. Grey dots are the apparent log-rank p of the
-    whole method rerun on shuffled survival; the diamond is that of the real survival, and the ticks are
+    whole method rerun on shuffled survival; the diamond is that of the actual survival, and the ticks are
     other seeds. Only a diamond to the right of nearly all its dots is evidence. A run that finds no subtypes
     lies at 0.
     """
@@ -119,11 +119,11 @@ def permutation_null(fig: Figure, null: pd.DataFrame, seeds: pd.DataFrame, evide
     axes[-1].set_xlabel("−log₁₀ of the apparent log-rank p")
     key = {
         "Shuffled survival": Line2D([], [], ls="", marker="o", ms=2, color=GREY),
-        "Real survival": Line2D([], [], ls="", marker="D", color=PALETTE[0]),
+        "Actual survival": Line2D([], [], ls="", marker="D", color=PALETTE[0]),
         "Other seeds": Line2D([], [], ls="", marker="|", ms=7, color="black"),
         "Apparent p = 0.05": Line2D([], [], ls=":", color="black", lw=0.7),
     }
-    fig.legend(key.values(), key, loc="outside upper center", ncols=len(key))
+    fig.legend(key.values(), key, loc="outside upper left", ncols=len(key))
     _explain_taint(fig, evidence)
 
 

@@ -47,7 +47,7 @@ def workflow(fig: Figure, design: pd.DataFrame, filters: pd.DataFrame, evidence:
     latent = f"centred; {run['icluster_k'] - 1} sparse latent variable{'s' * bool(run['icluster_k'] > 2)}"
     _box(ax, _COLUMNS["icluster"], 23.4, 35.2, "iCluster", f"{latent}\nλ = {run['icluster_lambda']:g}")
     for method, unit in (("autoencoder", "units"), ("pca", "components")):
-        result = f"{fits.loc[method, 'units_kept']} {unit} kept"
+        result = f"{unit} kept: {fits.loc[method, 'units_kept']}"
         _box(ax, _COLUMNS[method], 50.6, 8, f"Cox filter: p < {run['unit_p']:g}", result, sees_outcomes=True)
 
     for method, column in _COLUMNS.items():
