@@ -155,8 +155,9 @@ def finding(summary: pd.Series, enrichment: pd.DataFrame) -> str:
     result = f"Enriched: {', '.join(names)}{more}" if names else summary["enrichment_status"].capitalize()
     caveat = " The genes had been preselected on outcome." if summary["tainted"] else ""
     return (
-        f"Of {summary['genes_tested']} genes in {summary['cohort']} ({summary['layer']}), {summary['genes_up']} are "
-        f"higher and {summary['genes_down']} lower in G1, {where}. {result}.{caveat}"
+        f"Of {summary['genes_tested']} genes in {summary['cohort']} ({summary['layer']}), "
+        f"{summary['genes_up']} are higher and {summary['genes_down']} lower in G1, {where}. "
+        f"{result}.{caveat}"
     )
 
 

@@ -101,8 +101,10 @@ def _published(claim: Claim) -> str:
 
 
 def _written(found: Found | None, kind: Kind) -> str | None:
-    if found is None or isinstance(found.value, str):
-        return found and str(found.value)
+    if found is None:
+        return None
+    if isinstance(found.value, str):
+        return found.value
     if found.fraction:
         return "{} of {}".format(*found.fraction) + f" ({found.value:.0%})"
     layout = {"p": ".2g", "count": ",.0f", "size": ",.0f", "share": ".0%", "fact": "g"}.get(kind, "z.2f")
@@ -117,7 +119,7 @@ def tally(ledger: pd.DataFrame) -> pd.DataFrame:
 
 def casting(settings: LedgerSettings) -> pd.DataFrame:
     """What plays each of the papers' data sets and layers."""
-    rows = []
+    rows: list[tuple[str, ...]] = []
     for name, layers in PAPERS_LAYERS.items():
         if part := settings.data_sets.get(name):
             rows.append((name, "patients", ", ".join(filter(None, [part.cohort, part.group])), part.patients))

@@ -209,4 +209,4 @@ def unvalidated(classifiers: pd.DataFrame) -> str:
     name = classifiers["cohort"].iloc[0]
     if (classifiers["status"] != "ok").all():
         return f"No subtype classifier was trained for {name}: {classifiers['status'].iloc[0]}."
-    return f"Subtype classifiers were trained and saved for {name}, but it has no validation cohort to test them on."
+    return f"Subtype classifiers for {name} were saved untested, since it has no validation cohort."

@@ -15,6 +15,10 @@ MARKS = {
     "up": (PALETTE[0], "^", "higher in G1"),
     "down": (PALETTE[1], "v", "lower in G1"),
 }
+BARS: dict[str, tuple[str, float, dict]] = {
+    "g1": ("G1", -0.2, {"color": PALETTE[0]}),
+    "other": ("Others", 0.2, {"color": "white", "edgecolor": PALETTE[1], "hatch": "//////"}),
+}
 SETS_SHOWN = 4
 TABLES = ["functional_summary", "differential_expression", "enrichment", "marker_frequency"]
 
@@ -31,9 +35,8 @@ def subtype_biology(
     discovery rate in every cohort that measured them. Right: the gene sets with the smallest p-values, with
     the number of their genes that differ; filled marks pass the false discovery rate. Bottom: the marker's
     frequency by subtype, with Fisher's exact test."""
-    *rows, bottom = fig.subfigures(
-        len(summary) + 1, height_ratios=[62] * len(summary) + [20 + 8 * len(marker)]
-    )
+    heights = [62] * len(summary) + [20 + 8 * len(marker)]
+    *rows, bottom = fig.subfigures(len(heights), height_ratios=heights, squeeze=False).ravel()
     axes = []
     for panel, (_, row) in zip(rows, summary.iterrows(), strict=True):
         left, right = panel.subplots(1, 2)
@@ -96,20 +99,18 @@ def _marker(ax: Axes, marker: pd.DataFrame) -> None:
         note(ax, f"No marker was compared: {marker['status'].iloc[0]}")
         return
     places = np.arange(len(tested))
-    for name, label, shift, style in (
-        ("g1", "G1", -0.2, {"color": PALETTE[0]}),
-        ("other", "Others", 0.2, {"color": "white", "edgecolor": PALETTE[1], "hatch": "//////"}),
-    ):
+    for name, (label, shift, style) in BARS.items():
         bars = ax.barh(places + shift, 100 * tested[f"{name}_share"], 0.36, label=label, **style)
         counts = tested[[f"{name}_positive", f"{name}_patients"]].to_numpy(int)
         ax.bar_label(bars, [f"{positive} of {total}" for positive, total in counts], padding=2, size=5.5)
-    names = [
-        f"{row.patients_of}{'' if row.part == 'all' else f', {row.part} patients'}{' †' * bool(row.tainted)}\n"
-        f"{'clustered' if row.part == 'training' else f'by {row.layer}'}, p = {row.p:.2g}"
-        for row in tested.itertuples()
-    ]
-    ax.set_yticks(places, names, size=5.5)
+    ax.set_yticks(places, [_who(row) for _, row in tested.iterrows()], size=5.5)
     ax.set_xticks(range(0, 101, 20))
     ax.set(title=f"Marker: {tested['marker'].iloc[0]}", xlabel="Patients with the marker (%)")
     ax.set(xlim=(0, 112), ylim=(len(tested) - 0.5, -0.5))
     ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+
+
+def _who(row: pd.Series) -> str:
+    part = "" if row["part"] == "all" else f", {row['part']} patients"
+    how = "clustered" if row["part"] == "training" else f"by {row['layer']}"
+    return f"{row['patients_of']}{part}{' †' * bool(row['tainted'])}\n{how}, p = {row['p']:.2g}"

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from nbomics.figures.registry import figure
 from nbomics.figures.style import GREY, PALETTE
 
-LOOKS = {
+LOOKS: dict[str, dict] = {
     "reproduced": {"color": PALETTE[0], "edgecolor": PALETTE[0]},
     "consistent": {"color": "white", "edgecolor": PALETTE[0], "hatch": "//////"},
     "not reproduced": {"color": PALETTE[1], "edgecolor": "black", "hatch": "xxxx"},

@@ -74,11 +74,18 @@ def agreement_with_clusters(fig: Figure, classifiers: pd.DataFrame, roc: pd.Data
         x, y = np.r_[0, line["false_positive_rate"]], np.r_[0, line["true_positive_rate"]]
         if not ax.lines:
             ax.plot([0, 1], [0, 1], color="#CCCCCC", linewidth=0.5)
-        ax.plot(x, y, label=label, **_style(row["classifier"]) | {"marker": ""})
+        ax.plot(x, y, label=label, markersize=0, **_style(row["classifier"]))
         ax.set(
             xlabel="Other patients called G1", ylabel="G1 patients called G1", xlim=(-0.02, 1), ylim=(0, 1.02)
         )
-        ax.legend(loc="lower right", fontsize=5.5, borderaxespad=0.2, frameon=True, edgecolor="none")
+        ax.legend(
+            title="AUC against the clusters",
+            loc="lower right",
+            fontsize=5.5,
+            title_fontsize=5.5,
+            labelspacing=0.25,
+            borderaxespad=0,
+        )
 
 
 @figure(
@@ -110,7 +117,7 @@ def _shown(validation: pd.DataFrame, pick: str) -> pd.DataFrame:
 
 
 def _curves_height(validation: pd.DataFrame, *_: pd.DataFrame) -> float:
-    return 5 + 72 * _grid(len(_shown(validation, "chosen")), most=2)[0]
+    return 5 + 78 * _grid(len(_shown(validation, "chosen")), most=2)[0]
 
 
 def _survival_panels(fig: Figure, validation: pd.DataFrame, curves: pd.DataFrame, pick: str) -> None:
