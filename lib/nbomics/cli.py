@@ -87,9 +87,8 @@ def init(folder: Annotated[Path, typer.Argument(help="A new or empty folder.")])
     from nbomics.run.project import create_project
 
     example = create_project(folder)
-    typer.echo(
-        f"Wrote {folder}. Try:\n  cd {folder}\n  nbomics check {example}\n  nbomics run demo --cohort {example}"
-    )
+    steps = [f"cd {folder}", f"nbomics check {example}", f"nbomics run demo --cohort {example}"]
+    typer.echo("\n  ".join([f"Wrote {folder}. Try:", *steps]))
 
 
 @app.command()

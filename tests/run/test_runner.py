@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 from nbomics.cli import app
 
 PARAMETERS = 'profile = "demo"\nrun_dir = None\noverrides = {}'
+OPENING = 'import nbomics, pandas as pd\nstudy = nbomics.open_study("{number}", profile, run_dir, overrides)'
 SLOW_MAP = """
 import pathlib, time
 from nbomics.core.parallel import parallel_map
@@ -29,7 +30,7 @@ study.save("first", pd.DataFrame({"n": parallel_map(task, range(4), cache=True, 
 
 
 def write_notebook(path, *sources):
-    opening = f'import pandas as pd, nbomics\nstudy = nbomics.open_study("{path.name[:2]}", profile, run_dir, overrides)'
+    opening = OPENING.format(number=path.name[:2])
     cells = [nbformat.v4.new_code_cell(source) for source in (PARAMETERS, opening, *sources)]
     cells[0].metadata.tags = ["parameters"]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}

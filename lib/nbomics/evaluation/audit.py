@@ -80,8 +80,8 @@ def subtype_findings(evidence: pd.DataFrame, external: pd.DataFrame) -> Iterator
     for cohort, rows in external.groupby("cohort", sort=False):
         confirmed = (rows["p_logrank"] < ALPHA) & (rows["c_harrell"] > 0.5)
         yield (
-            f"Carried to other patients ({', '.join(rows['validation'].unique())}), the poor-prognosis subtype "
-            f"of {cohort} fares worse in {confirmed.sum()} of {len(rows)} comparisons (log-rank p < {ALPHA}), "
-            f"and adds to the clinical covariates in {(rows['hr_adjusted_low'] > 1).sum()}.",
+            f"Carried to other patients ({', '.join(rows['validation'].unique())}), the worst subtype of "
+            f"{cohort} fares worse in {confirmed.sum()} of {len(rows)} comparisons (log-rank p < {ALPHA}), "
+            f"and its hazard ratio stays above 1 after adjustment in {(rows['hr_adjusted_low'] > 1).sum()}.",
             True,
         )

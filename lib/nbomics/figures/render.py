@@ -37,6 +37,8 @@ def render(
 
 def _stamp(fig: Figure, share: float) -> None:
     fig.get_layout_engine().set(rect=(0, 0, 1, 1 - share))  # type: ignore[union-attr, call-arg]
+    for legend in fig.legends:  # these hang from the figure's edge, whatever the layout reserves
+        legend.set_bbox_to_anchor((0, 0, 1, 1 - share), fig.transFigure)
     fig.text(0.995, 1 - share / 2, "SIMULATED DATA", ha="right", va="center", weight="bold", color="#B34700")
 
 
