@@ -19,6 +19,7 @@ from nbomics.evaluation.single_datasets import (
     run_single_datasets,
     signature_table,
 )
+from nbomics.evaluation.single_findings import findings
 
 DAP = DapSettings(folds=3, repeats=1, trees=25, c_splits=2, bootstraps=100)
 NESTED = NestedSettings(folds=3)
@@ -157,3 +158,20 @@ def test_too_few_positives_and_a_flat_layer_are_stated_results():
         "relapse": {"no feature is complete and varies enough"},
     }
     assert all(tabulate(runs).empty for tabulate in (curve_table, signature_table, prediction_table))
+
+
+def test_findings_lead_with_clean_rows_and_disown_tainted_ones():
+    study = cohort()
+    layers = {"rna": study.layers["rna"], "picked": study.layers["rna"]}
+    info = {"rna": LayerInfo(), "picked": LayerInfo(preselected_on_outcome="all")}
+    (clean, honest), (tainted, trusted) = findings(table_of(replace(study, layers=layers, layer_info=info)))
+    assert honest and "on rna reach a median MCC on the test set" in clean and "4 beat chance" in clean
+    assert not trusted and "on picked" in tainted and "beat" not in tainted
+
+
+def test_findings_fall_back_on_the_nested_estimate_or_the_status():
+    assert "nested cross-validation" in findings(table_of(replace(cohort(), split=None)))[0][0]
+    rare = pd.Series(np.arange(100) < 4, cohort().clinical.index)
+    assert (
+        "too few training patients" in findings(table_of(replace(cohort(), endpoints={"rare": rare})))[0][0]
+    )

@@ -58,7 +58,8 @@ def grow_forest(
 
 def positive_probability(nodes: Trees, trees: int, values: np.ndarray, patients: np.ndarray) -> np.ndarray:
     """The trees' mean vote for some columns of features x patients."""
-    return _vote(*map(read_only, nodes), trees, read_only(values), patients.astype(np.uint32))
+    tested, value, left = map(read_only, nodes)
+    return _vote(tested, value, left, trees, read_only(values), patients.astype(np.uint32))
 
 
 def read_only(array: np.ndarray) -> np.ndarray:
@@ -99,7 +100,7 @@ def _partition(
     size, others, negatives, total, below, above = 0, 0, 0, 0, 0, 2**62
     for patient in members:
         rank, tally = np.intp(ranks[patient]), tallies[patient]
-        goes_left = np.intp(rank < cut)
+        goes_left = int(rank < cut)
         members[np.uintp(size)] = spare[np.uintp(others)] = patient
         size += goes_left
         others += 1 - goes_left

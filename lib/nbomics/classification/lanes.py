@@ -10,10 +10,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic, models, overload, register_model
+from numba import extending, types
+from numba.extending import models, overload, register_model
 
 LANES = 8
+intrinsic: Any = extending.intrinsic  # callers omit the first argument, which mypy cannot know
 
 
 class Lanes(types.Type):

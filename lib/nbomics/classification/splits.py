@@ -17,7 +17,7 @@ COUNT_MASK = 2**TALLY_BITS - 1
 MAX_PATIENTS = 2 ** (TALLY_BITS - 1) - 1
 
 # Without numba's reference counting, which would cost two atomic operations an array on every call.
-kernel = njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)
+kernel = njit(cache=True, nogil=True, error_model="numpy", forceinline=True, _nrt=False)  # type: ignore[call-overload]
 
 
 @kernel

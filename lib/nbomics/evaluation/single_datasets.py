@@ -1,6 +1,6 @@
 """The DAP on every endpoint and single layer of a cohort, its two random controls, and their tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any
@@ -92,7 +92,7 @@ def _fit_job(job: tuple[Part, str, Sequence[str]], X: pd.DataFrame) -> list[Fit]
 def _run_grid(
     cohort: Cohort,
     endpoints: list[str],
-    controls: dict[str, Sequence[str]],
+    controls: Mapping[str, Sequence[str]],
     dap: DapSettings,
     nested: NestedSettings,
     seed: int,

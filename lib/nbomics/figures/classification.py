@@ -1,6 +1,5 @@
 """Classification on single layers: performance, feature-count curves and random controls."""
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,8 +21,12 @@ SETTINGS = {
 }
 
 
-def _short(name: str, width: int = 18) -> str:
-    return textwrap.fill(name, width, max_lines=2, placeholder="…")
+def _short(name: str, width: int = 20) -> str:
+    """Long lines lose their middle, since related names tend to differ at an end."""
+    half = width // 2
+    return "\n".join(
+        line if len(line) <= width else f"{line[:half]}…{line[1 - half :]}" for line in name.split("\n")
+    )
 
 
 def _with_setting(table: pd.DataFrame) -> pd.DataFrame:
@@ -48,10 +51,13 @@ def _mcc_strips(axes: Sequence[Axes], rows: pd.DataFrame, band: str, by: str, gr
         if rows[f"mcc_{estimate}"].isna().all():
             absent = "No test set" if estimate == "test" and not rows["n_test"].any() else "No estimate"
             ax.text(0.5, 0.5, absent, ha="center", va="center", transform=ax.transAxes)
+        else:
+            for place in np.flatnonzero(rows.groupby(band, sort=False)[f"mcc_{estimate}"].count() == 0):
+                ax.text(0.5, place, "No estimate", ha="center", va="center", color=GREY)
         tainted = rows["tainted_test" if estimate == "test" else "tainted_cv"]
         for (group, hollow), marks in rows.groupby([by, tainted]):
             number = list(groups).index(group)
-            style = series(number) | {"linestyle": "none", "markersize": 3}
+            style: dict[str, Any] = series(number) | {"linestyle": "none", "markersize": 3}
             offset = 0.8 * ((number + 0.5) / len(groups) - 0.5)
             heights = marks[band].map(bands.index) + offset
             ax.plot(marks[f"mcc_{estimate}"], heights, **style, markerfacecolor="white" if hollow else None)
@@ -126,7 +132,7 @@ def random_controls(fig: Figure, single_controls: pd.DataFrame, single_dataset: 
         return note(fig.subplots(), "No controls were run.")
     true = single_dataset[single_dataset["endpoint"].isin(single_controls["endpoint"])]
     rows = pd.concat([true.assign(control="true labels"), single_controls], ignore_index=True)
-    rows["band"] = rows["endpoint"] + ", " + rows["layers"]
+    rows["band"] = rows["endpoint"] + "\n" + rows["layers"]
     groups = ["true labels", "random ranking", "random labels"]
     _mcc_strips(fig.subplots(1, 3, sharex=True, sharey=True), rows, "band", "control", groups)
     _footnote(fig, _group_keys(groups), rows)
@@ -156,7 +162,7 @@ def dap_curves(fig: Figure, single_curves: pd.DataFrame, single_dataset: pd.Data
     for ax in grid.flat[len(panels) :]:
         ax.set_axis_off()
     for ax, ((endpoint, layer), rows) in zip(grid.flat, panels, strict=False):
-        ax.set_title(_short(f"{endpoint}, {layer}", 36))
+        ax.set_title(f"{_short(endpoint)}, {_short(layer, 16)}")
         here = curves[(curves["endpoint"] == endpoint) & (curves["layers"] == layer)]
         if here.empty:
             note(ax, rows["status"].iloc[0])
