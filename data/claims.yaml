@@ -484,9 +484,21 @@
   kind: count
   table: patient_flow
   column: patients
+  absent: the cohort declares no such group of patients
   claims:
-    - {claim: TARGET high-risk patients with both layers, published: 190, table: discovery_filters, layer: copy_number}
+    - {claim: TARGET high-risk patients with expression, published: 217, where: {kind: group, name: high_risk_expression}}
+    - {claim: TARGET high-risk patients with both layers, published: 190, where: {kind: group, name: discovery}}
     - {claim: TARGET high-risk patients with copy number only, published: 190, data_sets: [p2_internal], layer: copy_number, where: {kind: layer}}
+    - claim: TARGET high-risk patients with copy number
+      published: 380
+      data_sets: [p2_training, p2_internal]
+      where: {kind: group, name: [discovery, copy_number_only]}
+      summary: sum
+    - claim: TARGET high-risk patients with either layer
+      published: 407
+      data_sets: [p2_training, p2_internal]
+      where: {kind: group, name: [high_risk_expression, copy_number_only]}
+      summary: sum
     - {claim: SEQC patients, published: 498, data_sets: [p1_498], where: {kind: all_layers}}
     - {claim: SEQC high-risk patients, published: 176, data_sets: [p1_498], where: {kind: group, name: high_risk}}
     - claim: SEQC low- and intermediate-risk patients

@@ -11,7 +11,7 @@ from nbomics.figures.registry import figure
 from nbomics.figures.style import GREY, PALETTE, label_panels, note
 
 MARKS = {
-    "none": ("#BBBBBB", ".", "no difference"),
+    "none": ("#BBBBBB", ".", "other genes"),
     "up": (PALETTE[0], "^", "higher in G1"),
     "down": (PALETTE[1], "v", "lower in G1"),
 }
