@@ -118,5 +118,5 @@ def _marked(text: str, tainted: bool) -> Sentence:
     return Sentence(text + _TAINT, honest=False) if tainted else Sentence(text)
 
 
-def _estimate(value: float, low: float, high: float, style: str = ".2f") -> str:
+def _estimate(value: float, low: float, high: float, *, style: str = ".2f") -> str:
     return f"{value:{style}} ({low:{style}} to {high:{style}})"

@@ -125,8 +125,8 @@ def _compare(
     parts = problem.parts(dap, nested, seed)
     fits = {method: fit_svms(parts, X) for method, X in inputs.items()}
     before, after = (performance_row(problem, parts, fits[name], name, "lsvm", "native") for name in inputs)
-    predictions = [prediction_rows(problem, fits[name], name, "lsvm", "native") for name in inputs]
-    for part, low, high in _paired_intervals(*predictions, dap.bootstraps, derive_seed(seed, "patients")):
+    old, new = (prediction_rows(problem, fits[name], name, "lsvm", "native") for name in inputs)
+    for part, low, high in _paired_intervals(old, new, dap.bootstraps, derive_seed(seed, "patients")):
         change = after[f"mcc_{part}"] - before[f"mcc_{part}"]
         after |= {f"change_{part}": change, f"change_{part}_low": low, f"change_{part}_high": high}
     return [before, after]
