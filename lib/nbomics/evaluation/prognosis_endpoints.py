@@ -40,7 +40,7 @@ def best_threshold(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float
     """
     if np.ptp(scores) == 0:
         return np.inf, 0.0
-    thresholds = np.linspace(*np.quantile(scores, [0.02, 0.98]), 200)
+    thresholds = np.linspace(np.quantile(scores, 0.02), np.quantile(scores, 0.98), 200)
     called = ndtr((scores - thresholds[:, None]) / (0.9 * scores.std() * len(scores) ** -0.2))
     share = called.mean(axis=1)
     smoothed = called @ (labels - labels.mean()) / len(labels) / (labels.std() * np.sqrt(share * (1 - share)))

@@ -48,7 +48,12 @@ def prognosis_tables(
 
 def _trial_rows(trial: Trial, settings: PrognosisSettings) -> Iterator[tuple[str, Row]]:
     cohort = trial.tested_on
-    keys = {"tested_on": cohort.name, "evaluation": trial.evaluation, "patients": "all", "model": COMBINED}
+    keys: Row = {
+        "tested_on": cohort.name,
+        "evaluation": trial.evaluation,
+        "patients": "all",
+        "model": COMBINED,
+    }
     keys |= {"layers": "+".join(trial.layers), "rescaled": trial.rescaled, "tainted": trial.tainted}
     outcomes = [name for name in cohort.survival if f"{name}_score" in trial.scores.get(COMBINED, ())]
     if not outcomes:

@@ -50,12 +50,11 @@ def draw_km(
 
 def _draw_heading(ax: Axes, title: str, notes: Sequence[str], groups: list[str]) -> None:
     """Title, notes and legend stand above the axes, where they can hide no curve."""
-    columns = 2 if len(groups) in (1, 2, 4) else 3
     legend = ax.legend(
         title="\n".join(notes) or None,
         loc="lower left",
         bbox_to_anchor=(0, 1),
-        ncols=columns,
+        ncols=2,
         alignment="left",
         fontsize=5.5,
         title_fontsize=5.5,
@@ -66,7 +65,7 @@ def _draw_heading(ax: Axes, title: str, notes: Sequence[str], groups: list[str])
         labelspacing=0.3,
     )
     legend.set_in_layout(False)
-    lines = sum(line.count("\n") + 1 for line in notes) + math.ceil(len(groups) / columns)
+    lines = sum(line.count("\n") + 1 for line in notes) + math.ceil(len(groups) / 2)
     ax.set_title(title or " ", pad=6 + 7 * lines)
 
 

@@ -39,8 +39,12 @@ def _estimates(prognosis: pd.DataFrame) -> list[pd.DataFrame]:
     )
 
 
+def _style(index: int, **changes: Any) -> dict[str, Any]:
+    return {**series(index), "zorder": 5 - index, **changes}
+
+
 def _handle(index: int, label: str, **style: Any) -> Line2D:
-    return Line2D([], [], label=label, **(series(index) | style))
+    return Line2D([], [], label=label, **_style(index, **style))
 
 
 def _finish(fig: Figure, table: pd.DataFrame, handles: list[Line2D]) -> None:
@@ -73,7 +77,7 @@ def concordance_and_gain(fig: Figure, prognosis: pd.DataFrame) -> None:
         labels.append(f"{_where(rows)}: {first.outcome}\n{first.patients} ({counts})")
         for row in rows.itertuples():
             index = list(MODELS).index(row.model)
-            y, style = place + (0, -0.25, 0.25)[index], series(index) | {"linestyle": ""}
+            y, style = place + (0, -0.25, 0.25)[index], _style(index, linestyle="")
             for ax, (value, *ends) in (
                 (left, (row.c_index, row.c_low, row.c_high)),
                 (right, (row.gain, row.gain_low, row.gain_high)),
@@ -138,7 +142,7 @@ def calibration(fig: Figure, table: pd.DataFrame) -> None:
         for index, model in enumerate(models):
             own, style = (
                 rows[rows["model"] == model],
-                series(index) | {"markersize": 2.8, "zorder": 4 - index},
+                _style(index, markersize=2.8),
             )
             ax.vlines(
                 own["predicted"], own["observed_low"], own["observed_high"], style["color"], linewidth=0.5
@@ -158,9 +162,9 @@ def decision_curves(fig: Figure, table: pd.DataFrame) -> None:
     for ax, rows in _panels(fig, table):
         for index, model in enumerate(models):
             own = rows[rows["model"] == model]
-            ax.plot(own["threshold"], own["net_benefit"], zorder=4 - index, **series(index) | {"marker": ""})
+            ax.plot(own["threshold"], own["net_benefit"], **_style(index, marker=""))
         everyone = rows.drop_duplicates("threshold")
-        ax.plot(everyone["threshold"], everyone["net_benefit_all"], **series(2) | {"marker": ""})
+        ax.plot(everyone["threshold"], everyone["net_benefit_all"], **_style(2, marker=""))
         ax.axhline(0, color=GREY, linewidth=0.6)
         top = max(np.max(rows[["net_benefit", "net_benefit_all"]].to_numpy()), 0.05)
         ax.set(xlim=(0, 0.9), ylim=(-0.25 * top, 1.1 * top), xlabel="Threshold risk", ylabel="Net benefit")
