@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
+from nbomics.cohort.load import load_cohort
 from nbomics.core.cache import use_cache
 from nbomics.core.errors import UserError
+from nbomics.core.files import BUNDLED
 from nbomics.fusion import partitions
 from nbomics.fusion.clustering import nmi, spectral_clusters
 from nbomics.fusion.network import affinity, fuse, squared_distances
@@ -58,9 +60,6 @@ def test_real_copy_number_ranks_as_with_the_dense_method(depuydt_sample, k, alph
 
 @pytest.fixture(scope="module")
 def depuydt_sample(real_data):
-    from nbomics.cohort.load import load_cohort
-
-    from nbomics.core.files import BUNDLED
 
     layer = load_cohort(BUNDLED / "data" / "cohorts" / "depuydt.yaml").layers["copy_number"]
     return layer.sample(249, random_state=0).sample(200, axis=1, random_state=0).to_numpy()

@@ -36,11 +36,12 @@ def delta_findings(integration: pd.DataFrame, delta: pd.DataFrame) -> Iterator[S
             )
             continue
         estimate, tainted = rows.estimate.iloc[0], bool(rows.tainted.iloc[0])
+        gains, losses = (rows.delta_low > 0).sum(), (rows.delta_high < 0).sum()
         yield Sentence(
             f"In {cohort}, joining two layers changed the MCC by a median of {rows.delta.median():+z.2f} "
             f"against the better single layer, {_WHERE[estimate]}. Of {len(rows)} comparisons, the paired "
-            f"95% interval shows a gain in {(rows.delta_low > 0).sum()} and a loss in {(rows.delta_high < 0).sum()}."
-            + " This sets the best of three methods against the best of two layers, which favours joining."
+            f"95% interval shows a gain in {gains} and a loss in {losses}."
+            + " Taking the best of three methods against the best of two layers favours joining."
             * (estimate == "nested")
             + _TAINT * tainted,
             not tainted,

@@ -14,7 +14,7 @@ from nbomics.figures.style import GREY, PALETTE, label_panels, note, series
 
 _NOTHING = "No pair of layers had enough patients for integration."
 _WIDTH, _HEIGHT = 29, 24
-_ESTIMATES = {"test": "test MCC", "nested": "nested MCC", "cv": "apparent CV MCC"}
+_ESTIMATES = {"test": "test MCC", "nested": "nested MCC", "cv": "apparent MCC"}
 
 
 def _box(ax: Axes, x: float, y: float, title: str, lines: list[str], model: bool = False) -> None:
@@ -61,7 +61,7 @@ def inf_workflow(fig: Figure, inf_workflow: pd.DataFrame) -> None:
     """The INF workflow, with the counts of one run. Two layers are put side by side (juxt) and, apart from
     that, fused into one patient network whose clusters rank the features (rSNF). Each route gives a signature
     through the Data Analysis Protocol (DAP), and a third DAP on the features that they share gives INF's.
-    Blue boxes are models. Judge them by the test or nested MCC: the apparent cross-validated (CV) one has
+    Blue boxes are models. Judge them by the test or nested MCC: the apparent cross-validated one has
     seen its answers."""
     ax = fig.subplots()
     if inf_workflow.empty:
@@ -97,7 +97,7 @@ def inf_workflow(fig: Figure, inf_workflow: pd.DataFrame) -> None:
         _arrow(ax, (x[first] + half, y_from), (x[last] - half, y_to))
     _arrow(ax, (x[4], bottom + _HEIGHT / 2), (x[4], top - _HEIGHT / 2))
     classifier = SETTINGS[f"{juxt.classifier} {juxt.ranking}"]
-    heading = f"{juxt.cohort}, endpoint {juxt.endpoint}: {classifier}, {juxt.repeats} × {juxt.folds}-fold CV"
+    heading = f"{juxt.cohort}, endpoint {juxt.endpoint}: {classifier}, {juxt.repeats} × {juxt.folds}-fold cross-validation"
     ax.text(0.5, 62, textwrap.fill(heading, 120), va="center", size=7)
     if juxt.tainted_cv:
         ax.text(

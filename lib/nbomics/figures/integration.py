@@ -16,7 +16,7 @@ from nbomics.figures.style import GREY, label_panels, note, series, spread
 
 METHOD_NAMES = {"juxt": "juxt", "rsnf": "rSNF", "inf": "INF"}
 _ESTIMATE_TITLES = {
-    "chosen": "Test patients,\nmodels chosen beforehand",
+    "chosen": "Test patients,\nchosen beforehand",
     "test": "Test patients,\nbest of 3 − best of 2",
     "nested": "Nested CV,\nbest of 3 − best of 2",
     "cv": "Apparent CV (leaks),\nbest of 3 − best of 2",
@@ -43,9 +43,9 @@ def _points(ax: Axes, x: np.ndarray, y: np.ndarray, index: int, hollow: pd.Serie
     )
 
 
-def _hollow_key(table: pd.DataFrame) -> list[Line2D]:
+def _hollow_key(tainted: pd.Series) -> list[Line2D]:
     key = Line2D([], [], color=GREY, marker="o", linestyle="", markerfacecolor="white", label=_TAINT_LABEL)
-    return [key] if table.tainted.any() else []
+    return [key] if tainted.any() else []
 
 
 def _strips(
@@ -107,7 +107,9 @@ def delta_mcc(fig: Figure, delta_mcc: pd.DataFrame) -> None:
         Line2D([], [], **series(index) | {"linestyle": ""}, label=name)
         for index, name in enumerate(SETTINGS.values())
     ]
-    fig.legend(handles=keys + _hollow_key(table), loc="outside lower center", ncols=5, handletextpad=0.2)
+    fig.legend(
+        handles=keys + _hollow_key(table.tainted), loc="outside lower center", ncols=5, handletextpad=0.2
+    )
 
 
 def _deltas_by_setting(ax: Axes, rows: pd.DataFrame) -> None:
@@ -122,6 +124,10 @@ def _deltas_by_setting(ax: Axes, rows: pd.DataFrame) -> None:
 
 
 def _deltas_by_endpoint(ax: Axes, rows: pd.DataFrame, endpoints: list[str]) -> None:
+    if rows.empty:
+        ax.text(
+            0.5, 0.5, "no test set", ha="center", color=GREY, backgroundcolor="white", transform=ax.transAxes
+        )
     for index, name in enumerate(SETTINGS.values()):
         own = rows[rows.setting == name]
         if len(own):
@@ -143,7 +149,7 @@ def signature_sizes(fig: Figure, integration: pd.DataFrame, inf_compactness: pd.
         return
     counts = fitted.method.value_counts()
     names = {method: f"{name}\n{counts.get(method, 0)} models" for method, name in METHOD_NAMES.items()}
-    _strips(ax, fitted.n_features, fitted.method, names, pd.Series(False, fitted.index))
+    _strips(ax, fitted.n_features, fitted.method, names, fitted.tainted_cv)
     ax.set(yscale="log", ylabel="Features in the signature")
     ax.yaxis.set_major_formatter("{x:,.0f}")
     ax.yaxis.set_minor_locator(NullLocator())
@@ -154,6 +160,8 @@ def signature_sizes(fig: Figure, integration: pd.DataFrame, inf_compactness: pd.
     ]
     ax.set_title("; ".join(tests) or "INF gave no model", size=6.5)
     label_panels([ax])
+    if keys := _hollow_key(fitted.tainted_cv):
+        fig.legend(handles=keys, loc="outside lower center", handletextpad=0.2)
 
 
 @figure("p1_fig4b-e", tables=["mixedness"], height=lambda table: 8 + 46 * max(1, table.cohort.nunique()))
@@ -176,5 +184,5 @@ def mixedness(fig: Figure, mixedness: pd.DataFrame) -> None:
     for ax in axes.flat:
         ax.axhline(40, color=GREY, linestyle="--", linewidth=0.6)
     label_panels(axes, start=1)
-    if keys := _hollow_key(mixedness):
+    if keys := _hollow_key(mixedness.tainted):
         fig.legend(handles=keys, loc="outside lower center", handletextpad=0.2)
