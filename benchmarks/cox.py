@@ -48,7 +48,7 @@ def comparisons(scale: float = 1.0) -> Iterator[Comparison]:
     size = f"{PATIENTS} x {features:,}"
 
     count = max(int(LIFELINES_FEATURES * min(scale, 1)), 20)
-    z, peer_seconds = timed(lambda: [_lifelines_z(X[column], time, event) for column in range(count)])
+    z, peer_seconds = timed(lambda: [lifelines_z(X[column], time, event) for column in range(count)])
     correlation = np.corrcoef(z, ours["z"][:count])[0, 1]
     yield Comparison(
         "Cox screen, Efron ties",
@@ -71,7 +71,7 @@ def comparisons(scale: float = 1.0) -> Iterator[Comparison]:
     )
 
 
-def _lifelines_z(feature: pd.Series, time: np.ndarray, event: np.ndarray) -> float:
+def lifelines_z(feature: pd.Series, time: np.ndarray, event: np.ndarray) -> float:
     model = CoxPHFitter().fit(pd.DataFrame({"x": feature, "time": time, "event": event}), "time", "event")
     return model.params_["x"] / model.standard_errors_["x"]
 

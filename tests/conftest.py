@@ -38,9 +38,31 @@ def demo_cohorts():
 
 
 @pytest.fixture(scope="session")
-def demo_run(tmp_path_factory):
+def nbval():
+    def check(notebooks, run_dir):
+        command = [sys.executable, "-m", "pytest", "-q", "--color=no", "-p", "no:cacheprovider"]
+        return subprocess.run(
+            [*command, "--nbval", "--nbval-current-env", *notebooks],
+            env=os.environ | {"NBOMICS_RUN_DIR": str(run_dir), "TQDM_DISABLE": "1"},
+            capture_output=True,
+            text=True,
+        )
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def nbval_run(nbval, tmp_path_factory):
+    """Every notebook in order, in a fresh folder, so that no cached result can stand in for a computation."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, nbval(sorted((Path(__file__).parents[1] / "notebooks").glob("*.ipynb")), folder)
+
+
+@pytest.fixture(scope="session")
+def demo_run(request):
+    """A finished `nbomics run`, which reuses the cache that nbval has just filled."""
     if os.environ.get("NBOMICS_DEMO_RUN"):
         return Path(os.environ["NBOMICS_DEMO_RUN"])
-    folder = tmp_path_factory.mktemp("demo")
+    folder, _ = request.getfixturevalue("nbval_run")
     subprocess.run([sys.executable, "-m", "nbomics", "run", "--out", folder], check=True)
     return folder

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import pandas as pd
 from matplotlib import style
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox
 
 from nbomics.figures.registry import Plot
 from nbomics.figures.settings import FigureSettings
@@ -23,26 +23,22 @@ def render(
 ) -> dict[str, bytes]:
     """The figure in each format, and a screen-sized PNG under `preview`."""
     width = settings.single_width_mm if plot.width == "single" else settings.double_width_mm
-    height = (plot.height(*tables) if callable(plot.height) else plot.height) + _STAMP_MM * simulated
+    height = plot.height(*tables) if callable(plot.height) else plot.height
+    # The stamp gets a strip of its own above the figure, so that it cannot disturb the layout.
+    page = Bbox.from_bounds(0, 0, width / _MM_PER_INCH, (height + _STAMP_MM * simulated) / _MM_PER_INCH)
     with style.context(JOURNAL, after_reset=True):
-        layout = ConstrainedLayoutEngine()
-        fig = Figure((width / _MM_PER_INCH, height / _MM_PER_INCH), dpi=_PREVIEW_DPI, layout=layout)
+        fig = Figure((width / _MM_PER_INCH, height / _MM_PER_INCH), dpi=_PREVIEW_DPI, layout="constrained")
         plot.draw(fig, *(table.copy() for table in tables))
+        fig.get_layout_engine().execute(fig)  # type: ignore[union-attr]
+        fig.set_layout_engine(None)  # laid out once, so every format shows the same figure
         if simulated:
-            _stamp(fig, _STAMP_MM / height)
-        files = {"preview": _encode(fig, "png", _PREVIEW_DPI)}
-        fig.set_layout_engine("none")  # laid out once, so every format shows the same figure
-        return files | {kind: _encode(fig, kind, settings.dpi) for kind in settings.formats}
+            middle = 1 + _STAMP_MM / height / 2
+            fig.text(0.995, middle, "SIMULATED DATA", ha="right", va="center", weight="bold", color="#B34700")
+        files = {kind: _encode(fig, page, kind, settings.dpi) for kind in settings.formats}
+        return files | {"preview": _encode(fig, page, "png", _PREVIEW_DPI)}
 
 
-def _stamp(fig: Figure, share: float) -> None:
-    fig.get_layout_engine().set(rect=(0, 0, 1, 1 - share))  # type: ignore[union-attr, call-arg]
-    for legend in fig.legends:  # these hang from the figure's edge, whatever the layout reserves
-        legend.set_bbox_to_anchor((0, 0, 1, 1 - share), fig.transFigure)
-    fig.text(0.995, 1 - share / 2, "SIMULATED DATA", ha="right", va="center", weight="bold", color="#B34700")
-
-
-def _encode(fig: Figure, kind: str, dpi: int) -> bytes:
+def _encode(fig: Figure, page: Bbox, kind: str, dpi: int) -> bytes:
     stream = io.BytesIO()
-    fig.savefig(stream, format=kind, dpi=dpi, metadata=_UNDATED.get(kind))
+    fig.savefig(stream, format=kind, dpi=dpi, bbox_inches=page, metadata=_UNDATED.get(kind))
     return stream.getvalue()

@@ -2,10 +2,20 @@
 
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from nbomics.cohort.cohort import Cohort
 from nbomics.core.errors import UserError
 from nbomics.run.parameters import Parameters, Role, Roles
+
+
+def fetch_data(parameters: Parameters) -> list[Path]:
+    """Find or download every public file of a profile at once, so that a failure lists all that are missing."""
+    from nbomics.cohort.downloads import locate
+    from nbomics.cohort.load import required_files
+
+    descriptions = [parameters.cohort] if parameters.cohort else parameters.cohorts.values()
+    return list(dict.fromkeys(locate([name for path in descriptions for name in required_files(path)])))
 
 
 class Cast:

@@ -21,12 +21,14 @@ from nbomics.run.chapters import notebook_files
 from nbomics.run.folder import NotebookRecord
 from nbomics.run.memory import PeakMemory
 from nbomics.run.plan import Plan
+from nbomics.run.roles import fetch_data
 from nbomics.run.study import BATCH_VARIABLE
 
 
 def run_notebooks(plan: Plan, numbers: Sequence[str]) -> None:
     files = notebook_files()
     with _exclusive(plan):
+        fetch_data(plan.parameters)
         plan.check_roles()
         if upstream := plan.missing_upstream(numbers):
             raise UserError(
@@ -90,7 +92,7 @@ def _execute(plan: Plan, source: Path, output: Path) -> str | None:
                 stderr_file=sys.stderr,
                 request_save_on_cell_execute=False,
                 start_timeout=300,
-                extra_arguments=["--log-level=ERROR"],
+                extra_arguments=["--log-level=CRITICAL"],
             )
     except papermill.PapermillExecutionError as error:
         first_line = error.source.strip().splitlines()[0]
