@@ -114,7 +114,7 @@ def _fit_methods(
     """One classifier's fits by method and ranking. The rSNF list is its own ranking, so it is fitted once."""
     part, rsnf_list, classifier = task
     *juxts, rsnf = fit_part(part, X, classifier, [*RANKINGS, rsnf_list])
-    fits = {}
+    fits: dict[tuple[str, str], Fit] = {}
     for ranking, juxt in zip(RANKINGS, juxts, strict=True):
         inf = juxt
         if juxt.dap and rsnf.dap:

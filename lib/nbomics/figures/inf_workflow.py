@@ -97,7 +97,8 @@ def inf_workflow(fig: Figure, inf_workflow: pd.DataFrame) -> None:
         _arrow(ax, (x[first] + half, y_from), (x[last] - half, y_to))
     _arrow(ax, (x[4], bottom + _HEIGHT / 2), (x[4], top - _HEIGHT / 2))
     classifier = SETTINGS[f"{juxt.classifier} {juxt.ranking}"]
-    heading = f"{juxt.cohort}, endpoint {juxt.endpoint}: {classifier}, {juxt.repeats} × {juxt.folds}-fold cross-validation"
+    protocol = f"{juxt.repeats} × {juxt.folds}-fold cross-validation"
+    heading = f"{juxt.cohort}, endpoint {juxt.endpoint}: {classifier}, {protocol}"
     ax.text(0.5, 62, textwrap.fill(heading, 120), va="center", size=7)
     if juxt.tainted_cv:
         ax.text(
@@ -119,7 +120,7 @@ def snf_example(fig: Figure, networks: pd.DataFrame, tuning: pd.DataFrame, score
     if networks.empty:
         note(fig.subplots(), _NOTHING)
         return
-    upper, lower = fig.subfigures(2, 1, height_ratios=[6, 5])
+    upper, lower = fig.subfigures(2, 1, height_ratios=[6, 5], squeeze=False).flat
     panels = upper.subplots(1, networks.panel.nunique())
     for ax, (_, cells) in zip(panels, networks.groupby("panel"), strict=True):
         image = cells.pivot(index="row", columns="column", values="similarity").to_numpy()

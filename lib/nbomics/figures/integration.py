@@ -43,9 +43,12 @@ def _points(ax: Axes, x: np.ndarray, y: np.ndarray, index: int, hollow: pd.Serie
     )
 
 
+def _key(label: str, color: str, marker: str, face: str | None = None) -> Line2D:
+    return Line2D([], [], color=color, marker=marker, linestyle="", markerfacecolor=face, label=label)
+
+
 def _hollow_key(tainted: pd.Series) -> list[Line2D]:
-    key = Line2D([], [], color=GREY, marker="o", linestyle="", markerfacecolor="white", label=_TAINT_LABEL)
-    return [key] if tainted.any() else []
+    return [_key(_TAINT_LABEL, GREY, "o", "white")] if tainted.any() else []
 
 
 def _strips(
@@ -104,7 +107,7 @@ def delta_mcc(fig: Figure, delta_mcc: pd.DataFrame) -> None:
     label_panels(axes[:, 0])
     fig.align_ylabels()
     keys = [
-        Line2D([], [], **series(index) | {"linestyle": ""}, label=name)
+        _key(name, series(index)["color"], series(index)["marker"])
         for index, name in enumerate(SETTINGS.values())
     ]
     fig.legend(

@@ -62,7 +62,8 @@ def _partition(
         full_degree[i] = degree[i] + self_link
         scratch[i, i] = outward + SHIFT * degree[i]
     factor = np.linalg.cholesky(scratch)
-    count = cluster_count(lowest_modes(factor, degree, np.int64(MAX_CLUSTERS + 1), scratch)[0])
+    # A literal count would make numba compile the search a second time.
+    count = cluster_count(lowest_modes(factor, degree, np.int64(MAX_CLUSTERS + 1), scratch)[0])  # type: ignore[arg-type]
     return discretise(lowest_modes(factor, full_degree, count, scratch)[1], node)
 
 
