@@ -69,13 +69,12 @@ def comparisons(scale: float = 1.0) -> Iterator[Comparison]:
 
 def growth() -> Iterator[Growth]:
     rsnf_ranking(simulated_layers(30, 4))
-    for patients, features in [
-        (249, 4_000),
-        (249, 40_000),
-        (25, 40_000),
-        (25, 400_000),
-        (1_000, 40),
-        (2_500, 40),
-    ]:
-        ranking = partial(rsnf_ranking, simulated_layers(patients, features), n_jobs=-1)
-        yield measure_growth("rSNF ranking", f"{patients:,} x {features:,}", ranking)
+    series = [
+        ("rSNF ranking", 20, [(249, 4_000), (249, 40_000), (25, 40_000), (25, 400_000)]),
+        # At 2,500 patients snfpy's twenty rounds of dense products would hide the cost of the features.
+        ("rSNF ranking, one round of fusion", 1, [(250, 40), (2_500, 40)]),
+    ]
+    for work, rounds, sizes in series:
+        for patients, features in sizes:
+            ranking = partial(rsnf_ranking, simulated_layers(patients, features), rounds=rounds, n_jobs=-1)
+            yield measure_growth(work, f"{patients:,} x {features:,}", ranking)

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
+from matplotlib.patheffects import withStroke
 
 from nbomics.figures.classification import SETTINGS
 from nbomics.figures.registry import figure
@@ -127,8 +128,13 @@ def snf_example(fig: Figure, networks: pd.DataFrame, tuning: pd.DataFrame, score
         low, high = np.percentile(image, [5, 98])
         ax.imshow(image, cmap="Greys", vmin=low, vmax=high, interpolation="none")
         for edge in np.flatnonzero(np.diff(cells.groupby("row").cluster.first())) + 0.5:
-            ax.axhline(edge, color=PALETTE[1], linewidth=0.6)
-            ax.axvline(edge, color=PALETTE[1], linewidth=0.6)
+            for rule in (ax.axhline, ax.axvline):
+                rule(
+                    edge,
+                    color="black",
+                    linewidth=0.7,
+                    path_effects=[withStroke(linewidth=2, foreground="white")],
+                )
         ax.set(
             title=textwrap.fill(cells.network.iloc[0], 30), xticks=[], yticks=[], xlabel="Training patients"
         )
