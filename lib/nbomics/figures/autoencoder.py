@@ -2,6 +2,7 @@
 
 import textwrap
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,10 @@ _CHOICES = {
     "output_activation": "Output activation",
     "scaling": "Scaling",
     "penalty": "L1 penalty",
+}
+_SCALINGS: dict[str, dict[str, Any]] = {
+    "0..1": {"color": GREY, "marker": "x", "ms": 2.2, "mew": 0.4, "ls": ""},
+    "-1..1": {"color": PALETTE[3], "marker": "o", "ms": 1.6, "mew": 0, "ls": ""},
 }
 _ERROR = "Held-out error ÷ mean profile's"
 
@@ -53,26 +58,33 @@ def network_diagram(fig: Figure, layers: pd.DataFrame, summary: pd.DataFrame) ->
     ax.set_title(f"{source}\n{network.n_train} training patients in one batch; {training}")
 
 
-@figure("autoencoder_search", tables=["autoencoder_search"], height=110, per="cohort")
+@figure("autoencoder_search", tables=["autoencoder_search"], height=116, per="cohort")
 def architecture_search(fig: Figure, search: pd.DataFrame) -> None:
     """The architecture search. Errors are the mean squared errors of held-out training patients, divided by
     that of copying the mean patient: below the dotted line a network has learned something about individuals.
-    (a) Each candidate until it was dropped. (b-f) The first round by each design choice; bars are medians."""
+    (a) Each candidate until it was dropped. (b-f) The first round by each design choice; bars are the medians
+    within each scaling."""
     axes = fig.subplots(2, 3, sharey=True).ravel()
     search = search.assign(error=search["mse"] / search["mse_mean_profile"])
     _draw_rounds(axes[0], search)
     first = search[search["round"] == 1]
     for ax, (choice, label) in zip(axes[1:], _CHOICES.items(), strict=True):
-        groups = dict(list(first.groupby(choice)["error"]))
-        for x, errors in enumerate(groups.values()):
-            ax.plot(x + spread(len(errors), 0.6), errors, ".", color=GREY, ms=2, alpha=0.7)
-            ax.hlines(errors.median(), x - 0.38, x + 0.38, color="black", lw=1.2, zorder=3)
+        groups = dict(list(first.groupby(choice)))
+        for x, group in enumerate(groups.values()):
+            for scaling, errors in group.groupby("scaling")["error"]:
+                ax.plot(x + spread(len(errors), 0.6), errors, **_SCALINGS[scaling])
+                ax.hlines(errors.median(), x - 0.38, x + 0.38, color="black", lw=0.9, zorder=3)
         names = [f"{name:g}" if isinstance(name, float) else str(name) for name in groups]
         ax.set_xticks(range(len(groups)), names, rotation=45 if len(groups) > 4 else 0)
         ax.set_xlabel(label)
     for ax in axes:
         ax.axhline(1, color="black", lw=0.6, ls=":")
     _log_y(axes[0])
+    scalings = [
+        Line2D([], [], label=f"Scaled to {name}", **_SCALINGS[name]) for name in first["scaling"].unique()
+    ]
+    handles = [*axes[0].get_legend_handles_labels()[0], *scalings]
+    fig.legend(handles=handles, loc="outside lower center", ncols=len(handles))
     fig.supylabel(_ERROR)
     fig.suptitle(
         f"{first['cohort'].iloc[0]}: {len(first)} candidates on {first['features'].iloc[0]:,} features"
@@ -90,7 +102,6 @@ def _draw_rounds(ax: Axes, search: pd.DataFrame) -> None:
     epochs = search.groupby("round")["epochs"].first()
     ax.set_xticks(epochs.index, epochs.map("{:,}".format))
     ax.set_xlabel("Epochs of each round")
-    ax.legend(loc="upper right")
 
 
 def _log_y(ax: Axes) -> None:
