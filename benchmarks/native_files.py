@@ -36,7 +36,6 @@ class Sizes:
 
 
 SMALL = Sizes(300, 600, 700, 360, 2_000, 3_000)
-CGH_SHEET = BUNDLED / "data" / "cohorts" / "seqc_cgh_arrays.tsv"
 _PLATFORM_105K = "GPL4093"
 
 
@@ -47,13 +46,18 @@ def write_paper_data(folder: Path, sizes: Sizes) -> None:
     genes = simulate_genes(sizes.rnaseq_rows, rng)
     _write_annotation(folder / "annotation", genes, sizes, rng)
     seqc = simulate_tumours([f"NB{number:03}" for number in range(1, 499)], rng)
-    sheet = pd.read_csv(CGH_SHEET, sep="\t")
-    sheet = sheet[sheet["file"].isin(Path(name).name for name in expand(["seqc/acgh/*"]))]
+    sheet = chosen_arrays()
     _write_seqc_clinical(folder / "seqc", seqc.patients, sheet["patient"], rng)
     _write_seqc_expression(folder / "seqc", seqc.expression(genes, rng), sizes, rng)
     _write_seqc_cgh(folder, seqc, sheet, sizes, rng)
     _write_target(folder / "target", genes[: sizes.target_genes], rng)
     _write_depuydt(folder / "depuydt", rng)
+
+
+def chosen_arrays() -> pd.DataFrame:
+    """The rows of the sample sheet whose files are registered for download."""
+    sheet = pd.read_csv(BUNDLED / "data" / "cohorts" / "seqc_cgh_arrays.tsv", sep="\t")
+    return sheet[sheet["file"].isin(Path(name).name for name in expand(["seqc/acgh/*"]))]
 
 
 def write_tsv(path: Path, table: pd.DataFrame, above: str = "", below: str = "", header: bool = True) -> None:

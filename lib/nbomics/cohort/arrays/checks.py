@@ -42,8 +42,9 @@ def _count(cohort: Cohort, description: Description, check: Count) -> Iterator[s
     if [len(part) for part in parts] != [check.train, check.test]:
         clinical = examples(file.name for source in description.clinical for file in source.file)
         yield (
-            f"{where}: {check.endpoint or 'the cohort'} has {len(parts[0])} training and {len(parts[1])} test "
-            f"patients, not {check.train} and {check.test}. Check the sample ids, there and in {clinical}."
+            f"{where}: {check.endpoint or 'the cohort'} has {len(parts[0])} training and "
+            f"{len(parts[1])} test patients, not {check.train} and {check.test}. "
+            f"Check the sample ids, there and in {clinical}."
         )
 
 
@@ -112,7 +113,8 @@ def _dosage(cohort: Cohort, description: Description, check: Dosage) -> Iterator
         if correlations[members.index].median() < 0:
             yield f"{examples(members['file'])} ({name}): in most of these, {fault}. {_DYE_ADVICE}"
     for patient, correlation in correlations[correlations < check.min_correlation].items():
-        yield f"{arrays['file'][patient]}: {fault} (r = {correlation:.2f}), so the dyes look flipped. {_DYE_ADVICE}"
+        file = arrays["file"][patient]
+        yield f"{file}: {fault} (r = {correlation:.2f}), so the dyes look flipped. {_DYE_ADVICE}"
 
 
 def dosage_correlations(copy_number: pd.DataFrame, expression: pd.DataFrame) -> pd.Series:

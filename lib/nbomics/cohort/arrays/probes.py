@@ -46,8 +46,9 @@ def probes_to_genes(values: pd.DataFrame, genes: pd.Series, where: str, findings
     unlisted = values.columns.difference(genes.index)
     if len(unlisted) > _UNLISTED_SHARE * values.shape[1]:
         raise CohortError(
-            f"{where}: the platform table lacks {len(unlisted):,} of the probes, such as {examples(unlisted, 3)}; "
-            f"it has {examples(genes.index, 3)}. Check that it is whole and of this array, and its `probe` column."
+            f"{where}: the platform table lacks {len(unlisted):,} of the probes, such as "
+            f"{examples(unlisted, 3)}; it has {examples(genes.index, 3)}. "
+            "Check that it is whole and of this array, and its `probe` column."
         )
     values = values.sort_index(axis=1)
     genes = genes.reindex(values.columns, fill_value="")

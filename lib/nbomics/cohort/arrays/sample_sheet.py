@@ -28,7 +28,8 @@ def choose_arrays(
     chosen = rows[best].set_index("patient").sort_index()
     if chosen.index.has_duplicates:
         raise CohortError(
-            f"{where}: patient {examples(chosen.index[chosen.index.duplicated()].unique())} has several arrays. "
+            f"{where}: patient {examples(chosen.index[chosen.index.duplicated()].unique())} "
+            "has several arrays. "
             "Keep one, or rank the values of a column under `prefer`."
         )
     findings.drop(where, "sample", rows["file"][~best], "another array of this patient is preferred")
