@@ -174,6 +174,37 @@ def test_covariates_must_be_given_and_coded_as_in_training(ridge, cohort, new):
         score_patients(ridge, new, cohort.covariates + 1)
 
 
+def test_an_age_in_another_unit_is_refused_and_one_stray_age_is_not_scored(cohort, new, tmp_path):
+    ages = pd.DataFrame({"age": np.linspace(1, 12, 120)}, cohort.patients())
+    training = training_set(cohort := replace(cohort, covariates=ages), QUICK)
+    save_model(
+        tmp_path / "model.npz", fit_model("ridge", training, QUICK.fit, 0), training.X, cohort, "A test."
+    )
+    saved = load_model(tmp_path / "model.npz")
+    with pytest.raises(UserError, match="Check its unit"):
+        score_patients(saved, new, ages * 365)
+    ages.loc[new["expression"].index[0]] = 400
+    status = score_patients(saved, new, ages).table["status"]
+    assert list(status) == ["age = 400 is far outside the training values"] + ["ok"] * 59
+
+
+@pytest.mark.parametrize("training_patients", [0, 1, 8])
+def test_no_risk_is_stated_for_a_covariate_level_without_training_events(
+    training_patients, cohort, new, tmp_path
+):
+    train, test = cohort.patients(part="train"), cohort.patients(part="test")
+    survivors = train[~cohort.survival["os"].loc[train, "event"]]
+    rare = cohort.patients().isin([*survivors[:training_patients], test[0]])
+    cohort = replace(cohort, covariates=cohort.covariates.assign(early_stage=rare.astype(float)))
+    training = training_set(cohort, QUICK)
+    save_model(
+        tmp_path / "model.npz", fit_model("ridge", training, QUICK.fit, 0), training.X, cohort, "A test."
+    )
+    table = score_patients(load_model(tmp_path / "model.npz"), new, cohort.covariates).table
+    assert table["status"].iloc[0] == "too few training patients or events had early_stage = 1"
+    assert list(table["os_risk_3y"].isna()) == [True] + [False] * 59
+
+
 @pytest.mark.parametrize(
     ("spoil", "reason"),
     [

@@ -145,17 +145,6 @@ def _prepare_covariates(saved: SavedModel, new: pd.DataFrame | None, patients: p
     if new is None:
         raise UserError(f"The model needs a clinical table with these covariates: {', '.join(needed)}.")
     new = _numbers(new, scale, "the clinical table").reindex(patients, columns=list(scale.features))
-    for name, mean, sd, low, high in zip(
-        scale.features, scale.mean, scale.sd, scale.low, scale.high, strict=True
-    ):
-        values = new[name].dropna()
-        two_valued = np.isclose(sd**2, (high - mean) * (mean - low))
-        fits = values.isin((low, high)) if two_valued else values.between(2 * low - high, 2 * high - low)
-        if high > low and not fits.all():
-            raise UserError(
-                f"Covariate {name} is {values[~fits].iloc[0]:g} for {values[~fits].index[0]}, but was {low:g}"
-                f" {'or' if two_valued else 'to'} {high:g} in training. Check its unit and coding."
-            )
     found = new[needed].notna()
     coverage = found.mean(axis=1)
     fault = f"too few of the covariates ({', '.join(needed)}) are known"
@@ -165,7 +154,26 @@ def _prepare_covariates(saved: SavedModel, new: pd.DataFrame | None, patients: p
         if count
     ]
     faults = (coverage < MIN_COVARIATES).map({True: fault, False: ""})
+    for name, *training in zip(scale.features, scale.mean, scale.sd, scale.low, scale.high, strict=True):
+        for patient, value in _implausible(new[name].dropna(), *training).items():
+            faults[patient] = f"{name} = {value:g} is far outside the training values"
+    for name, levels in saved.learnt_levels.items():
+        for patient, value in new.loc[new[name].notna() & ~new[name].isin(levels), name].items():
+            faults[patient] = f"too few training patients or events had {name} = {value:g}"
     return _Input(new[needed], coverage, faults, notes)
+
+
+def _implausible(values: pd.Series, mean: float, sd: float, low: float, high: float) -> pd.Series:
+    """A covariate's stray values. Another coding or unit, which puts every patient in doubt, is refused."""
+    two_valued = np.isclose(sd**2, (high - mean) * (mean - low))
+    fits = values.isin((low, high)) if two_valued else values.between(2 * low - high, 2 * high - low)
+    stray = values[~fits & (high > low)]
+    if len(stray) > (0 if two_valued else len(values) / 2):
+        raise UserError(
+            f"Covariate {values.name} is {stray.iloc[0]:g} for {stray.index[0]}, but was {low:g}"
+            f" {'or' if two_valued else 'to'} {high:g} in training. Check its unit and coding."
+        )
+    return stray
 
 
 def _numbers(new: pd.DataFrame, scale: TrainingScale, source: str) -> pd.DataFrame:

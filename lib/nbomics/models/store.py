@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 from typing import Protocol
@@ -13,10 +13,11 @@ from nbomics.cohort.cohort import Cohort
 from nbomics.core.errors import UserError
 from nbomics.models.archive import read_archive, write_archive
 from nbomics.models.scale import TrainingScale
-from nbomics.survival.risk_model import COVARIATES
+from nbomics.survival.risk_model import COVARIATES, PrognosticModel
 
 WITNESSES = 500
 """About this many further features of a layer are remembered: they show a scale better than a signature."""
+MIN_LEVEL_PATIENTS = 5
 
 
 class Model(Protocol):
@@ -42,6 +43,8 @@ class SavedModel:
     """By layer, and under `covariate` for the covariates."""
     companions: tuple["SavedModel", ...]
     """Subtype classifiers that are applied beside the model, where their layers are given."""
+    learnt_levels: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """For each covariate with at most two values, those for which a risk can be stated."""
 
     @property
     def layers(self) -> list[str]:
@@ -78,6 +81,7 @@ def save_model(
         description=json.dumps(cohort.description),
         scales=scales,
         companions=tuple(companions),
+        learnt_levels=_learnt_levels(model, training, cohort),
     )
     write_archive(Path(path), saved)
 
@@ -88,6 +92,21 @@ def load_model(path: str | Path) -> SavedModel:
     if not isinstance(saved, SavedModel):
         raise UserError(f"{path} is not an nbomics model.")
     return saved
+
+
+def _learnt_levels(model: Model, training: pd.DataFrame, cohort: Cohort) -> dict[str, tuple[float, ...]]:
+    """An unshrunk coefficient runs off to infinity for a level without events, giving a risk near 0."""
+    if not isinstance(model, PrognosticModel):
+        return {}
+    outcomes = [cohort.survival[name]["event"] for name in model.members]
+    events = pd.DataFrame([training.index.isin(event.index[event]) for event in outcomes]).T
+    levels = {}
+    for name in _within(model.features, COVARIATES):
+        by_level = events.groupby(training[f"{COVARIATES}:{name}"].to_numpy())
+        if by_level.ngroups <= 2:
+            learnt = by_level.any().all(axis=1) & (by_level.size() >= MIN_LEVEL_PATIENTS)
+            levels[name] = tuple(learnt.index[learnt])
+    return levels
 
 
 def _within(features: Sequence[str], layer: str) -> list[str]:
