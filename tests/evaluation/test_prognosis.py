@@ -130,7 +130,7 @@ def test_patients_who_never_share_layers_are_served_by_late_fusion(paired):
     selection, trials = analyse(cohort)
     row = combined_rows(cohort, trials).iloc[0]
     assert (selection.chosen, row["n"]) == ("late_fusion", 60)
-    assert row["c_index"] - row["gain"] == pytest.approx(0.5)
+    assert row["c_index"] - row["gain"] == pytest.approx(0.5) and row["baseline"] == "chance"
 
 
 def test_too_few_events_is_a_stated_result(paired):

@@ -124,6 +124,8 @@ def test_censored_measures_recover_the_uncensored_ones():
     )
     status = accuracy.status_at(time, event, 1)
     assert accuracy.time_dependent_auc(status, risk) == pytest.approx(roc_auc_score(died, risk), abs=0.01)
+    fold = np.arange(len(risk)) % 5
+    assert accuracy.time_dependent_auc(status, fold / 10, fold) == pytest.approx(0.5, abs=1e-12)
     assert accuracy.brier_score(status, risk) == pytest.approx(np.mean((died - risk) ** 2), abs=0.005)
     benefit = np.mean((risk >= 0.6) * np.where(died, 1, -1.5))
     assert accuracy.net_benefit(status, risk, np.array([0.6])) == pytest.approx(benefit, abs=0.01)

@@ -19,7 +19,7 @@ from nbomics.survival.settings import PrognosisSettings
 MIN_EVENTS = 5
 _KEYS = "cohort trained_on tested_on evaluation patients outcome model tainted"
 COLUMNS = {
-    "prognosis": f"{_KEYS} layers rescaled status n events c_index c_low c_high gain gain_low gain_high"
+    "prognosis": f"{_KEYS} layers rescaled status n events c_index c_low c_high baseline gain gain_low gain_high"
     " calibration_slope horizon auc brier brier_null risk_predicted risk_observed net_benefit",
     "prognosis_horizons": f"{_KEYS} horizon auc brier brier_null risk_predicted risk_observed net_benefit",
     "prognosis_calibration": f"{_KEYS} horizon n predicted observed observed_low observed_high",
@@ -91,6 +91,7 @@ def _model_rows(
     estimate = concordance(time, event, score, strata=scores["fold"])
     summary |= dict(zip(("c_index", "c_low", "c_high"), estimate, strict=True))
     if keys["model"] != CLINICAL:
+        summary["baseline"] = "the covariates alone" if np.ptp(baseline) else "chance"
         gain = concordance_gain(time, event, score, baseline, scores["fold"])
         summary |= dict(zip(("gain", "gain_low", "gain_high"), gain, strict=True))
     for years in settings.fit.horizons:
@@ -98,7 +99,7 @@ def _model_rows(
         status = accuracy.status_at(time, event, years * DAYS_PER_YEAR)
         if status is None or np.isnan(risk).any():
             continue
-        measures = {"horizon": years, **_measures(status, risk)}
+        measures = {"horizon": years, **_measures(status, risk, scores["fold"].to_numpy())}
         yield "prognosis_horizons", keys | measures
         if years == settings.horizon:
             summary |= measures
@@ -112,10 +113,10 @@ def _model_rows(
         yield from (("prognosis_curves", keys | row) for row in curves.to_dict("records"))
 
 
-def _measures(status: accuracy.Status, risk: np.ndarray) -> Row:
+def _measures(status: accuracy.Status, risk: np.ndarray, folds: np.ndarray) -> Row:
     observed = float(status.case.sum())
     return {
-        "auc": accuracy.time_dependent_auc(status, risk),
+        "auc": accuracy.time_dependent_auc(status, risk, folds),
         "brier": accuracy.brier_score(status, risk),
         "brier_null": observed * (1 - observed),
         "risk_predicted": risk.mean(),
@@ -171,6 +172,6 @@ def _describe(row: Any) -> str:
         "better than" if row.gain_low > 0 else "worse than" if row.gain_high < 0 else "not shown to beat"
     )
     return (
-        f"{row.outcome} in {row.patients} patients, C = {row.c_index:.2f}, {verdict} the covariates alone"
+        f"{row.outcome} in {row.patients} patients, C = {row.c_index:.2f}, {verdict} {row.baseline}"
         f" (gain {row.gain:+.2f}, 95% interval {row.gain_low:+.2f} to {row.gain_high:+.2f})"
     )

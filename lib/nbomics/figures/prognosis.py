@@ -90,6 +90,7 @@ def concordance_and_gain(fig: Figure, prognosis: pd.DataFrame) -> None:
     ):
         ax.axvline(reference, color=GREY, linewidth=0.6, linestyle=":")
         ax.set_xlabel(label)
+        ax.locator_params(axis="x", nbins=6)
         for place in range(0, len(blocks), 2):
             ax.axhspan(place - 0.5, place + 0.5, color="#f3f3f3", linewidth=0, zorder=0)
     left.set_yticks(range(len(blocks)), labels)
@@ -127,6 +128,7 @@ def _panels(fig: Figure, table: pd.DataFrame) -> Iterator[tuple[Axes, pd.DataFra
         ax.set_title(
             f"{textwrap.fill(_where(rows), 26)}\n{first.outcome} at {first.horizon:g} years", size=6.5
         )
+        ax.set_box_aspect(1 if len(blocks) == 1 else None)
         yield ax, rows
 
 

@@ -36,11 +36,22 @@ def status_at(time: np.ndarray, event: np.ndarray, horizon: float) -> Status | N
     return Status(case / until_event / len(time), control / until_horizon / len(time))
 
 
-def time_dependent_auc(status: Status, risk: np.ndarray) -> float:
-    """The chance that a case has a higher risk than a control (cumulative cases, dynamic controls)."""
-    level = np.unique(risk, return_inverse=True)[1]
-    cases, controls = np.bincount(level, status.case), np.bincount(level, status.control)
-    return float(cases @ (controls.cumsum() - controls / 2) / (cases.sum() * controls.sum()))
+def time_dependent_auc(status: Status, risk: np.ndarray, strata: np.ndarray | None = None) -> float:
+    """The chance that a case has a higher risk than a control (cumulative cases, dynamic controls).
+
+    With `strata`, such as folds, only patients of the same stratum are compared.
+    """
+    strata = np.zeros(len(risk)) if strata is None else strata
+    credit = pairs = 0.0
+    for members in (strata == stratum for stratum in np.unique(strata)):
+        level = np.unique(risk[members], return_inverse=True)[1]
+        cases, controls = (
+            np.bincount(level, status.case[members]),
+            np.bincount(level, status.control[members]),
+        )
+        credit += cases @ (controls.cumsum() - controls / 2)
+        pairs += cases.sum() * controls.sum()
+    return float(credit / pairs) if pairs else np.nan
 
 
 def brier_score(status: Status, risk: np.ndarray) -> float:
