@@ -23,8 +23,8 @@ def test_a_value_is_missing_only_for_a_reason_that_the_demo_explains(table):
     ledger = table("ledger")
     foreseen = {claim.untestable or claim.ours.absent for claim in CLAIMS} - {"the run has no such result"}
     reasons = ledger.loc[ledger["reproduced"].isna(), "reason"]
-    lacking = reasons.str.contains("no CLASS result|no HR-(?:OS|EFS) result|no layer of this run plays MAV-G")
-    assert set(reasons[~lacking]) <= foreseen | {"intersection too small"}
+    lacking = reasons.str.contains("no CLASS result|no HR-OS result|plays MAV-G|intersection too small")
+    assert set(reasons[~lacking]) <= foreseen
     assert ledger["reproduced"].notna().mean() > 0.7
 
 
