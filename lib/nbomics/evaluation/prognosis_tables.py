@@ -19,8 +19,8 @@ from nbomics.survival.settings import PrognosisSettings
 MIN_EVENTS = 5
 _KEYS = "cohort trained_on tested_on evaluation patients outcome model tainted"
 COLUMNS = {
-    "prognosis": f"{_KEYS} layers rescaled status n events c_index c_low c_high baseline gain gain_low gain_high"
-    " calibration_slope horizon auc brier brier_null risk_predicted risk_observed net_benefit",
+    "prognosis": f"{_KEYS} layers rescaled status n events c_index c_low c_high baseline gain gain_low"
+    " gain_high calibration_slope horizon auc brier brier_null risk_predicted risk_observed net_benefit",
     "prognosis_horizons": f"{_KEYS} horizon auc brier brier_null risk_predicted risk_observed net_benefit",
     "prognosis_calibration": f"{_KEYS} horizon n predicted observed observed_low observed_high",
     "prognosis_decisions": f"{_KEYS} horizon threshold net_benefit net_benefit_all",
