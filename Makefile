@@ -12,7 +12,7 @@ lab: $(INSTALLED)  ## Open the notebooks in JupyterLab
 	$(BIN)/jupyter lab notebooks
 
 test: $(INSTALLED)  ## Run every test, nbval included
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: $(INSTALLED)  ## ruff on all code and notebooks, mypy on lib/
 	$(BIN)/ruff check .

@@ -17,7 +17,6 @@ roles:
     - {cohort: seqc, layers: [AG1-G, MAV-G]}
     - {cohort: target, group: discovery, split: false}
 prognosis:
-  groups: [high_risk]
   rescale: [seqc, depuydt]  # other platforms than TARGET's
 ledger:
   data_sets:

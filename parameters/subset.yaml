@@ -22,6 +22,7 @@ search:
 evidence: {permutations: 199, converged_permutations: 39, seeds: 10}
 prognosis:
   committed: {seqc: ridge, target: late_fusion}  # chosen on training patients: docs/methods/prognosis.md
+  fit: {min_level_patients: 0}  # the models as they were when first tested
   groups: [high_risk]
   rescale: [seqc, depuydt]  # other platforms than TARGET's
 transfer:

@@ -66,3 +66,11 @@ def demo_run(request):
     folder, _ = request.getfixturevalue("nbval_run")
     subprocess.run([sys.executable, "-m", "nbomics", "run", "--out", folder], check=True)
     return folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a finished run go to one worker, so that the run is made once."""
+    for item in items:
+        shares_demo = {"demo_run", "nbval_run"} & set(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group("demo" if shares_demo else item.path.stem))

@@ -132,3 +132,19 @@ def test_censored_measures_recover_the_uncensored_ones():
     assert accuracy.calibration_slope(time, event, 2 * score) == pytest.approx(0.5, abs=0.02)
     groups = accuracy.calibration_groups(time, event, risk, 1)
     np.testing.assert_allclose(groups["observed"], groups["predicted"], atol=0.03)
+
+
+@pytest.mark.parametrize("exceptions", [1, 8])
+def test_a_covariate_level_without_events_does_not_send_a_risk_to_zero(exceptions):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(120, 6))).add_prefix("rna:")
+    X.insert(0, "covariate:late_stage", np.arange(120) >= exceptions)
+    follow_up = pd.DataFrame({"time": rng.uniform(50, 2500, 120), "event": X["covariate:late_stage"]})
+    follow_up.loc[: exceptions - 1, "time"] = 2500
+    training = Training(X.astype(float), np.array([-1, *[0] * 6]), {"os": follow_up})
+
+    def lowest_risk(**settings):
+        model = fit_candidate("ridge", training, RiskFitSettings(**settings), 0)
+        return model.score(training.X)["os_risk_5y"].min()
+
+    assert lowest_risk(min_level_patients=0) < 0.1 < 0.4 < lowest_risk()

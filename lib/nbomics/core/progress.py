@@ -1,9 +1,13 @@
 """Progress bars with the time left."""
 
+import warnings
 from collections.abc import Iterable
 from typing import TypeVar
 
 from tqdm import tqdm
+
+# pooch and papermill look for notebook widgets, which our text bars do not need.
+warnings.filterwarnings("ignore", "IProgress not found")
 
 Item = TypeVar("Item")
 

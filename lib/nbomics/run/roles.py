@@ -10,7 +10,7 @@ from nbomics.run.parameters import Parameters, Role, Roles
 
 
 def fetch_data(parameters: Parameters) -> list[Path]:
-    """Find or download every public file of a profile at once, so that a failure lists all that are missing."""
+    """Find or download a profile's public files at once, so that a failure lists all that are missing."""
     from nbomics.cohort.downloads import locate
     from nbomics.cohort.load import required_files
 

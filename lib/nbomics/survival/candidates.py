@@ -73,6 +73,9 @@ def _fit_cox(
     values = training.X.to_numpy()[training.X.index.get_indexer(follow_up.index)]
     n_covariates = int(np.sum(training.layer < 0))
     center, scale = _moments(values, n_covariates)
+    for column in range(n_covariates):
+        if _has_thin_level(values[:, column], event, settings.min_level_patients):
+            scale[column] = np.inf
     Z = standardise(values, center, scale, n_covariates, settings.clip)
     covariates, omics, layer = Z[:, :n_covariates], Z[:, n_covariates:], training.layer[n_covariates:]
     penalties = sorted(settings.penalties, reverse=True)
@@ -149,6 +152,16 @@ def strongest_distinct(
         if len(kept) == size:
             break
     return np.sort(np.array(kept, dtype=int))
+
+
+def _has_thin_level(covariate: np.ndarray, event: np.ndarray, min_patients: int) -> bool:
+    """An unshrunk coefficient for such a level is arbitrary, and would put its patients' risk near 0 or 1."""
+    levels = pd.Series(event).groupby(covariate)
+    return (
+        min_patients > 0
+        and levels.ngroups == 2
+        and (levels.size().min() < min_patients or not levels.any().all())
+    )
 
 
 def _moments(values: np.ndarray, n_covariates: int) -> tuple[np.ndarray, np.ndarray]:

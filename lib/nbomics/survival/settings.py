@@ -24,6 +24,9 @@ class RiskFitSettings(Settings):
     """Those two candidates skip a feature that correlates more than this with a stronger one."""
     clip: float = Field(4.0, gt=0)
     """Omics values are capped at this many training standard deviations from the mean."""
+    min_level_patients: int = Field(5, ge=0)
+    """A two-valued covariate is left out unless each level has this many training patients, and an event.
+    0 keeps every covariate."""
     horizons: tuple[PositiveFloat, ...] = Field((1, 3, 5), min_length=1)
     """Years at which absolute risk is given. The middle one is used for calibration and decision curves."""
 
