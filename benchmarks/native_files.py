@@ -1,15 +1,12 @@
 """Simulated stand-ins for every download of the `paper` profile, each in its native layout."""
 
-import gzip
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow
-import pyarrow.csv
-import rdata
 
+from benchmarks.native_formats import write_rda, write_scan, write_series_matrix, write_tsv
 from benchmarks.simulated_tumours import (
     AMPLICON,
     GENE_LENGTH,
@@ -20,7 +17,7 @@ from benchmarks.simulated_tumours import (
     simulate_tumours,
 )
 from nbomics.cohort.downloads import SIMULATED_MARK, expand
-from nbomics.core.files import BUNDLED, atomic_path
+from nbomics.core.files import BUNDLED
 
 
 @dataclass(frozen=True)
@@ -60,54 +57,6 @@ def chosen_arrays() -> pd.DataFrame:
     return sheet[sheet["file"].isin(Path(name).name for name in expand(["seqc/acgh/*"]))]
 
 
-def write_tsv(path: Path, table: pd.DataFrame, above: str = "", below: str = "", header: bool = True) -> None:
-    """pyarrow writes the 70 million numbers in seconds; pandas would take minutes."""
-    options = pyarrow.csv.WriteOptions(include_header=False, delimiter="\t", quoting_style="none")
-    text = pyarrow.BufferOutputStream()
-    text.write((above + ("\t".join(table.columns) + "\n") * header).encode())
-    pyarrow.csv.write_csv(pyarrow.Table.from_pandas(table, preserve_index=False), text, options)
-    text.write(below.encode())
-    content = text.getvalue().to_pybytes()
-    with atomic_path(path) as scratch:
-        scratch.write_bytes(gzip.compress(content, 1, mtime=0) if path.suffix == ".gz" else content)
-
-
-def write_scan(path: Path, spots: pd.DataFrame, build: str = "hg17") -> None:
-    """A Feature Extraction file. `spots` has the format's own column names."""
-    rows = pd.DataFrame({"FEATURES": "DATA", "FeatureNum": np.arange(1, len(spots) + 1), "ControlType": 0})
-    rows = rows.assign(**{name: column.to_numpy() for name, column in spots.items()})
-    types = [{"i": "integer", "f": "float"}.get(dtype.kind, "text") for dtype in rows.dtypes.iloc[1:]]
-    above = [
-        *("TYPE\ttext\ttext", "FEPARAMS\tProtocol_Name\tGrid_GenomicBuild", f"DATA\tSIMULATED\t{build}", "*"),
-        *("TYPE\tinteger", "STATS\tTotalNumFeatures", f"DATA\t{len(rows)}", "*"),
-        "\t".join(["TYPE", *types]),
-    ]
-    write_tsv(path, rows, "\n".join(above) + "\n")
-
-
-def write_series_matrix(
-    path: Path, platform: str, traits: pd.DataFrame, values: pd.DataFrame | None = None
-) -> None:
-    """`traits` is indexed by sample title; `values` is probes x samples. A missing trait is left out."""
-    accessions = [f"GSM{number:07}" for number in range(len(traits))]
-    lines = [("title", traits.index), ("geo_accession", accessions)]
-    for key, column in traits.items():
-        lines.append(("characteristics_ch1", (f"{key}: " + column.astype("string")).fillna("")))
-    lines.append(("platform_id", [platform] * len(traits)))
-    above = f'!Series_title\t"SIMULATED"\n!Series_platform_id\t"{platform}"\n\n'
-    above += "".join(f"!Sample_{key}" + "".join(f'\t"{cell}"' for cell in row) + "\n" for key, row in lines)
-    table = pd.DataFrame(columns=accessions) if values is None else values.set_axis(accessions, axis=1)
-    table = table.reset_index(names="ID_REF").rename(columns='"{}"'.format)
-    write_tsv(path, table, above + "!series_matrix_table_begin\n", "!series_matrix_table_end\n")
-
-
-def _write_rda(path: Path, name: str, table: pd.DataFrame) -> None:
-    """Text becomes factors, which rdata writes ten times faster."""
-    table = table.astype(dict.fromkeys(table.select_dtypes(object), "category"))
-    with atomic_path(path) as scratch:
-        rdata.write_rda(scratch, {name: table.set_axis(pd.RangeIndex(1, len(table) + 1))})
-
-
 def _write_annotation(folder: Path, genes: pd.DataFrame, sizes: Sizes, rng: np.random.Generator) -> None:
     chromosome, start = coordinates(genes["site"].to_numpy())
     table = pd.DataFrame(
@@ -119,7 +68,7 @@ def _write_annotation(folder: Path, genes: pd.DataFrame, sizes: Sizes, rng: np.r
             "biotype": np.where(np.arange(len(genes)) < sizes.coding_genes, "protein_coding", "lincRNA"),
         }
     )
-    _write_rda(folder / "grch37.rda", "grch37", table)
+    write_rda(folder / "grch37.rda", "grch37", table)
     coding, size = genes[: sizes.coding_genes], min(150, sizes.coding_genes // 20)
     gene_sets = {f"SIMULATED_{number}": rng.choice(coding.index, size, False) for number in range(49)}
     gene_sets["SIMULATED_RISK"] = coding["effect"].nlargest(size).index
@@ -268,7 +217,7 @@ def _write_target(folder: Path, genes: pd.DataFrame, rng: np.random.Generator) -
 
     segments = tumours.segments(rng).astype({"chromosome": str, "start": "int32", "end": "int32"})
     segments = segments[segments["patient"].isin(codes[:188] + codes[247:829])]
-    _write_rda(
+    write_rda(
         folder / "segments.rda",
         "segment_snp",
         segments.set_axis(["Sample", "Chromosome", "Start", "End", "Seg_CN"], axis=1),

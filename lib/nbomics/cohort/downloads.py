@@ -5,15 +5,16 @@ import gzip
 import logging
 import os
 import time
+import warnings
 import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-import pooch
 import requests
-from tqdm import tqdm
+from platformdirs import user_cache_path
+from tqdm import TqdmWarning, tqdm
 from urllib3.exceptions import MaxRetryError
 
 from nbomics.core.errors import CohortError
@@ -49,7 +50,7 @@ def data_folder() -> Path | None:
 
 
 def download_folder() -> Path:
-    return Path(os.environ.get("NBOMICS_DOWNLOADS") or pooch.os_cache("nbomics")).resolve()
+    return Path(os.environ.get("NBOMICS_DOWNLOADS") or user_cache_path("nbomics")).resolve()
 
 
 def is_simulated(path: Path) -> bool:
@@ -123,6 +124,10 @@ def _download_all(missing: list[Download]) -> None:
 
 def _download(download: Download, label: str, online: bool) -> None:
     """`online` says that a server has already answered, so that a failure to connect may pass."""
+    # In a kernel without widgets, importing pooch warns about a bar that we do not use.
+    with warnings.catch_warnings(action="ignore", category=TqdmWarning):
+        import pooch
+
     target = download_folder() / download.name
 
     def stream(url: str, scratch: str, _pooch: None) -> None:

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import yaml
 
-from benchmarks.native_files import write_scan, write_series_matrix, write_tsv
+from benchmarks.native_formats import write_scan, write_series_matrix, write_tsv
 from nbomics.cohort.load import load_cohort
 from nbomics.core.errors import CohortError
 
