@@ -168,7 +168,8 @@ def report(stages: dict[str, Any], notebooks: dict[str, NotebookRecord]) -> Iter
         estimate = " to ".join(dict.fromkeys(map(_duration, (low, high))))
         yield f"| {name} | {seconds:.0f} s | {mib / 1024:.1f} GiB | {estimate} |"
     flip = stages["flipped_dye"]
-    yield f"\nFlipped dyes in {flip['file']}: {'caught' if flip['caught'] else 'NOT CAUGHT'}.\n\n{flip['error']}"
+    verdict = f"caught.\n\n{flip['error']}" if flip["caught"] else "NOT CAUGHT."
+    yield f"\nFlipped dyes in {flip['file']}: {verdict}"
 
 
 def main(

@@ -170,16 +170,20 @@ def _unreachable(error: Exception) -> bool:
     return isinstance(error, requests.ConnectionError) and isinstance(error.args[0], MaxRetryError)
 
 
+def _status(error: Exception) -> int:
+    """The server's HTTP status, or 0 for a fault of another kind."""
+    response = error.response if isinstance(error, requests.HTTPError) else None
+    return 0 if response is None else response.status_code
+
+
 def _refused(error: Exception) -> bool:
     """A client error, such as 404, will not pass with time; a timeout (408) or a rate limit (429) may."""
-    if not isinstance(error, requests.HTTPError):
-        return False
-    return error.response.status_code < 500 and error.response.status_code not in (408, 429)
+    return 400 <= _status(error) < 500 and _status(error) not in (408, 429)
 
 
 def _reason(error: Exception) -> str:
-    if isinstance(error, requests.HTTPError):
-        return f"the server answered {error.response.status_code}"
+    if status := _status(error):
+        return f"the server answered {status}"
     if _unreachable(error):
         return "no connection to the server"
     return "the connection was cut" if isinstance(error, requests.RequestException) else str(error)

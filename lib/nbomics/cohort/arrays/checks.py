@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from nbomics.cohort.arrays.sample_sheet import choose_arrays
-from nbomics.cohort.arrays.spec import Agreement, Cgh, Count, Dosage, Marker
+from nbomics.cohort.arrays.spec import Agreement, Cgh, Checks, Count, Dosage, Marker
 from nbomics.cohort.cohort import Cohort
 from nbomics.cohort.description import Description
 from nbomics.cohort.findings import Findings, examples
@@ -20,7 +20,7 @@ _DYE_ADVICE = "Check `tumour_dye` in the sample sheet."
 
 def run_checks(cohort: Cohort, description: Description) -> list[str]:
     """A sentence for each failure. A check that cannot be made has failed."""
-    checks, findings = description.checks, Findings()
+    checks, findings = description.checks or Checks(), Findings()
     runs = [
         *(_count(cohort, description, check) for check in checks.counts),
         *(_marker(cohort, description, check) for check in checks.markers),
