@@ -8,13 +8,14 @@ import pandas as pd
 from pydantic import BaseModel
 
 from nbomics.cohort.annotations import read_gene_sets, read_network
+from nbomics.cohort.cells import name_key
 from nbomics.cohort.cleaning import without_clinical_columns, without_empty_patients, without_missing_values
 from nbomics.cohort.clinical import Clinical, read_clinical
 from nbomics.cohort.cohort import Cohort, LayerInfo
 from nbomics.cohort.description import Description
 from nbomics.cohort.findings import Findings
 from nbomics.cohort.ids import Roster
-from nbomics.cohort.layers import read_layer
+from nbomics.cohort.layers import file_names, read_layer
 from nbomics.cohort.outcomes import (
     covariate_columns,
     endpoint_labels,
@@ -22,6 +23,7 @@ from nbomics.cohort.outcomes import (
     split_parts,
     survival_table,
 )
+from nbomics.cohort.scales import transformed
 from nbomics.cohort.sources import InputFile
 from nbomics.core.cache import cached
 from nbomics.core.errors import CohortError
@@ -83,7 +85,7 @@ def _layers(description: Description, clinical: Clinical, findings: Findings) ->
     layers = {}
     for name, layer in description.layers.items():
         with findings.collecting():
-            frame = read_layer(name, layer, roster, clinical.id_name, findings)
+            frame = read_layer(layer, roster, clinical.id_name, findings)
             layers[name] = without_empty_patients(frame, f"layer {name}", findings)
     return layers
 
@@ -107,11 +109,11 @@ def _included(
 def _covariates(description: Description, clinical: Clinical, findings: Findings) -> pd.DataFrame:
     columns: dict[str, pd.Series] = {}
     outcome_columns = {
-        column.casefold() for rule in description.survival.values() for column in (rule.time, rule.event)
+        name_key(column) for rule in description.survival.values() for column in (rule.time, rule.event)
     }
     for name, rule in description.covariates.items():
         with findings.collecting():
-            if rule.column.casefold() in outcome_columns:
+            if name_key(rule.column) in outcome_columns:
                 raise CohortError(
                     f"covariates.{name}: {rule.column!r} is a survival outcome, not a risk factor."
                 )
@@ -119,11 +121,17 @@ def _covariates(description: Description, clinical: Clinical, findings: Findings
             known = next(iter(own.values())).index if own else clinical.patients[:0]
             if known.empty:
                 raise CohortError(
-                    f"{clinical.where(rule.column)}: this covariate has no values, or one category. Remove it."
+                    f"{clinical.where(rule.column)}: this covariate has no values, or one category. Remove "
+                    "it."
                 )
             findings.drop(
                 f"covariate {name}", "patient", clinical.patients.difference(known), "kept: value unknown"
             )
+            if rule.values is not None:
+                others = clinical.text(rule.column, rule.values)[own[name] == 0]
+                findings.drop(
+                    f"covariate {name}", "label", set(others), "kept: not in `values`, so counted as 0"
+                )
             if name == description.marker and not (name in own and own[name].isin([0, 1]).all()):
                 raise CohortError(
                     f"marker: the covariate {name!r} must be 0 or 1. Give it `values` or `above`."
@@ -189,6 +197,7 @@ def _with_clean_layers(
             if frame.empty:
                 raise CohortError(f"{source} has none of the patients that `include` keeps.")
             frame = without_clinical_columns(frame, known, outcomes, training, source, findings)
+            frame = transformed(frame, rule, f"{source} ({file_names(rule)})")
             layers[name] = without_missing_values(frame, rule.missing_values, training, source, findings)
     return replace(cohort, layers=layers)
 

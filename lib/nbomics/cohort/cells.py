@@ -16,6 +16,7 @@ MISSING = (
 )
 _NUMBER = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _WITH_COMMA = r"^[+-]?\d+,\d+([eE][+-]?\d+)?$"
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 _NUMBER_LIKE = re.compile(r"[+-]?(\d+[.,]?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 
 
@@ -33,15 +34,27 @@ def tidy(text: str) -> str:
 
 def name_key(name: str) -> str:
     """The same for `OS days`, `os_days` and R's `OS.days`."""
-    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name)).casefold()
+    return _NOT_ALPHANUMERIC.sub("", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def label_key(label: object) -> str:
-    """The same for `Dead` and `dead `, and for `1`, `1.0` and `TRUE`."""
+    """The same for `Dead` and `dead.`, and for `1`, `1.0` and `TRUE`."""
     text = " ".join(unicodedata.normalize("NFKC", str(label)).casefold().split())
+    text = text.removesuffix(".") or text
     if whole := re.fullmatch(r"(-?\d+)[.,]0+", text):
         return whole[1]
     return {"true": "1", "false": "0"}.get(text, text)
+
+
+def has_decimal_commas(cells: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.match_substring_regex(cells, r"^[+-]?\d+,(\d\d?|\d{4,})$")).as_py())
+
+
+def _ungrouped(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray:
+    grouped = pc.match_substring_regex(cells, rf"^[+-]?[1-9]\d{{0,2}}({mark}\d{{3}})+([.,]\d*)?$")
+    if not pc.any(grouped).as_py():
+        return cells
+    return pc.if_else(grouped, pc.replace_substring_regex(cells, mark, ""), cells)
 
 
 @dataclass(frozen=True)
@@ -52,8 +65,8 @@ class Notation:
     decimal: str | None = None
     """As the description declares it."""
     extra_missing: tuple[str, ...] = ()
-    semicolons: bool = False
-    """Such files come from locales where a point may separate thousands."""
+    comma_locale: bool = False
+    """The file has semicolons or decimal commas, so a point in it may separate thousands."""
 
     @property
     def missing(self) -> set[str]:
@@ -63,13 +76,10 @@ class Notation:
         """The cells as floats: NaN where one is missing, infinity where it is not a finite number."""
         cells = pc.replace_substring(pc.utf8_trim(cells.fill_null(""), ' \t\u00a0\u202f"'), "\u2212", "-")
         absent = pc.is_in(pc.utf8_lower(cells), pa.array(self.missing, cells.type))
-        decimal = self.decimal_mark(cells)
         if self.decimal:
-            grouping = r"[, \x{a0}\x{202f}]" if decimal == "." else r"[. \x{a0}\x{202f}]"
-            grouped = pc.match_substring_regex(
-                cells, rf"^[+-]?[1-9]\d{{0,2}}({grouping}\d{{3}})+(\{decimal}\d*)?$"
-            )
-            cells = pc.if_else(grouped, pc.replace_substring_regex(cells, grouping, ""), cells)
+            cells = _ungrouped(cells, "[,]" if self.decimal == "." else "[.]")
+        cells = _ungrouped(cells, r"[ \x{a0}\x{202f}]")
+        decimal = self.decimal_mark(cells)
         if decimal == ",":
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "point"), ",", ".")
         values = pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "inf").cast(pa.float64())
@@ -80,12 +90,12 @@ class Notation:
         if self.decimal:
             return self.decimal
         commas = cells.filter(pc.match_substring_regex(cells, _WITH_COMMA))
-        if not len(commas) and not self.semicolons:
+        if not len(commas) and not self.comma_locale:
             return "."
         points = cells.filter(pc.match_substring_regex(cells, r"^[+-]?\d*\.\d+([eE][+-]?\d+)?$"))
         mark, marked = (",", commas) if len(commas) > len(points) else (".", points)
         could_group = pc.match_substring_regex(marked, r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$")
-        if (mark == "," or self.semicolons) and pc.all(could_group).as_py():
+        if (mark == "," or self.comma_locale) and pc.all(could_group).as_py():
             raise CohortError(
                 f"{self.file}: in {marked[0].as_py()!r} the {mark!r} may mark decimals or thousands. "
                 'Declare the decimal mark beside `file`, as decimal: "." or decimal: ",".'

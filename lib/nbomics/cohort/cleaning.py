@@ -1,4 +1,4 @@
-"""What a layer must lose or gain before a model may see it. Only training patients' outcomes are consulted."""
+"""What a layer loses or gains before a model sees it. Only training patients' outcomes are consulted."""
 
 from collections.abc import Mapping
 
@@ -41,7 +41,7 @@ def without_clinical_columns(
     training = training[training.isin(frame.index)]
     stray = {}
     by_key = {name_key(name): values for name, values in clinical.items()}
-    for feature in frame.columns:
+    for feature in frame.columns if by_key else ():
         if (values := by_key.get(name_key(feature))) is not None:
             # A gene may share its name with a clinical status, but then it takes many more values.
             among = training[training.isin(values.index)]
@@ -76,7 +76,7 @@ def _copies(frame: pd.DataFrame, outcome: pd.Series) -> list[str]:
 def without_missing_values(
     frame: pd.DataFrame, rule: str, training: pd.Index, source: str, findings: Findings
 ) -> pd.DataFrame:
-    """Fill a feature's few gaps with its training median, or drop it. No other patient informs the filling."""
+    """Fill a feature's few gaps with its training median, or drop it. Other patients play no part."""
     values = frame.to_numpy()
     missing = np.isnan(values)
     if missing.any():

@@ -1,13 +1,14 @@
 """The clinical table: one or more files joined on the patient id, every cell kept as text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from nbomics.cohort.cells import Notation, label_key, name_key
+from nbomics.cohort.cells import Notation, has_decimal_commas, label_key, name_key
 from nbomics.cohort.findings import Findings, examples
 from nbomics.cohort.geo import is_series_matrix, sample_table
 from nbomics.cohort.ids import Roster, extract_ids
@@ -51,7 +52,7 @@ class Clinical:
                 name, names, " + ".join(dict.fromkeys(column.notation.file for column in self.columns))
             )
         parts = [column for column in self.columns if column.name in same]
-        for one, other in zip(parts, parts[1:], strict=False):
+        for one, other in pairwise(parts):
             if one.notation is other.notation:
                 raise CohortError(f"{one.where}: this header is repeated. Rename or delete one of the two.")
         return parts
@@ -78,8 +79,8 @@ class Clinical:
             if (faulty := part.cells[np.isinf(values).to_numpy()]).size:
                 raise CohortError(
                     f"{part.where}: {faulty.iloc[0]!r} (patient {faulty.index[0]!r}) is not a finite number"
-                    f"{f', nor are {faulty.size - 1} more cells' * (faulty.size > 1)}. Correct it, list it under "
-                    "`missing`, or declare the `decimal` mark if thousands are separated."
+                    f"{f', nor are {faulty.size - 1} more cells' * (faulty.size > 1)}. Correct it, list it "
+                    "under `missing`, or declare the `decimal` mark if thousands are separated."
                 )
             values = values.dropna()
             parts.append(values[~values.index.duplicated()] if part.first_wins else values)
@@ -142,8 +143,8 @@ def read_clinical(sources: Sequence[PatientSource], findings: Findings) -> Clini
                 ids = [None if text and text.casefold() in absent else text for text in ids]
                 if not any(ids):
                     raise CohortError(
-                        f"{table.name}, column {table.header[at]!r}: no id is left of {examples(samples, 3)}. "
-                        "Correct `id` or `id_pattern`."
+                        f"{table.name}, column {table.header[at]!r}: no id is left of "
+                        f"{examples(samples, 3)}. Correct `id` or `id_pattern`."
                     )
                 id_name = id_name or table.header[at]
             elif not any(ids := (roster := Roster(patients)).match(ids)):
@@ -158,7 +159,12 @@ def read_clinical_file(file: InputFile, source: PatientSource) -> Table:
     with reading(file):
         if is_text_file(file) and is_series_matrix(file):
             return from_frame(sample_table(file), notation_of(file, source))
-    return read_table(file, source)
+    table = read_table(file, source)
+    # Columns are converted one at a time, but any of them may show how the file writes numbers.
+    text = [chunk for at, column in enumerate(table.columns) if table.is_text(at) for chunk in column.chunks]
+    if has_decimal_commas(pa.chunked_array(text, pa.string())):
+        return replace(table, notation=replace(table.notation, comma_locale=True))
+    return table
 
 
 def _id_column(table: Table, source: PatientSource) -> int:

@@ -67,7 +67,7 @@ def read_delimited(
     width = len(layout.header)
     check_size(notation.file, 1, width)
     rows, size = _measure(path, notation.file, width, check_size)
-    notation = replace(notation, semicolons=layout.separator == ";")
+    notation = replace(notation, comma_locale=layout.separator == ";")
     # A block of many rows keeps the cost per column low in a wide file.
     block = int(np.clip(1024 * size // rows, 1 << 20, 1 << 27))
     if text is not None and width > _NARROW:

@@ -105,8 +105,8 @@ class Covariate(Settings):
 
 class Split(Settings):
     column: str | None = None
-    train: Labels = ["train"]
-    test: Labels = ["test"]
+    train: Labels = Field(["train"])
+    test: Labels = Field(["test"])
     ignore: Labels = Field(default_factory=list)
     test_fraction: float | None = Field(None, gt=0, lt=1)
     """Draws a split from the ids and `seed` alone."""

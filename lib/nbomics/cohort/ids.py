@@ -59,7 +59,8 @@ def _advice(known: list[str], places: Sequence[Sequence[str]]) -> str:
         for patient in known:
             if len(patient) > 3 and sample.startswith(patient):
                 return (
-                    f"{sample!r} looks like a sample of patient {patient!r}: add an `id_pattern` that brackets "
-                    f"the patient's part, such as '^(.{{{len(patient)}}})', and that matches tumour samples alone."
+                    f"{sample!r} looks like a sample of patient {patient!r}: add an `id_pattern` that "
+                    f"brackets the patient's part, such as '^(.{{{len(patient)}}})', and that matches tumour "
+                    "samples alone."
                 )
     return "Name the column of ids as `id`, or cut the ids down to their shared part with `id_pattern`."

@@ -1,4 +1,4 @@
-"""A layer's files as one matrix of patients x features, on the scale that the methods expect."""
+"""A layer's files as one matrix of patients x features."""
 
 import numpy as np
 import pandas as pd
@@ -15,9 +15,9 @@ from nbomics.cohort.tables import read_table
 from nbomics.core.errors import CohortError
 
 
-def read_layer(name: str, layer: Layer, roster: Roster, id_name: str, findings: Findings) -> pd.DataFrame:
+def read_layer(layer: Layer, roster: Roster, id_name: str, findings: Findings) -> pd.DataFrame:
     """Sorted both ways, with NaN where a value is missing."""
-    where = _names(layer)
+    where = file_names(layer)
     if layer.segments is not None:
         parts = [(where, _from_segments(layer, roster, findings))]
     elif layer.array is not None:
@@ -33,10 +33,11 @@ def read_layer(name: str, layer: Layer, roster: Roster, id_name: str, findings: 
         limits.check_layer(where, sum(map(len, frames)), frames[0].shape[1])
         frames = [pd.concat(frames)]
     joined = _joined([merge_samples(frame, layer, where, findings) for frame in frames], where)
-    return transformed(joined, layer, f"layer {name} ({where})")
+    # A sample without a single read was not measured.
+    return joined.where((joined.fillna(0) != 0).any(axis=1), axis=0) if layer.kind == "counts" else joined
 
 
-def _names(layer: Layer) -> str:
+def file_names(layer: Layer) -> str:
     return layer.file[0].name + (f" and {len(layer.file) - 1} more" if len(layer.file) > 1 else "")
 
 
@@ -50,7 +51,7 @@ def _from_table(
 
 def _from_segments(layer: Layer, roster: Roster, findings: Findings) -> pd.DataFrame:
     assert layer.segments is not None
-    where = _names(layer)
+    where = file_names(layer)
     segments = pd.concat(
         [read_segments(read_table(file, layer), layer, layer.segments) for file in layer.file]
     )
@@ -66,7 +67,7 @@ def _from_segments(layer: Layer, roster: Roster, findings: Findings) -> pd.DataF
 def _from_arrays(layer: Layer, roster: Roster, findings: Findings) -> pd.DataFrame:
     from nbomics.cohort.arrays.read import read_array_layer
 
-    where = _names(layer)
+    where = file_names(layer)
     frame = read_array_layer(layer, findings)
     samples = list(map(str, frame.index))
     rows = known_samples(where, samples, layer, roster, findings)
@@ -119,9 +120,9 @@ def _joined(frames: list[pd.DataFrame], where: str) -> pd.DataFrame:
         if (torn := np.argwhere(np.abs(old - new) > 1e-6 * np.abs(new))).size:
             i, j = torn[0]
             raise CohortError(
-                f"{where}: the files disagree on {len(torn):,} value(s), such as feature {frame.columns[j]!r} of "
-                f"patient {frame.index[i]!r} ({old[i, j]:g} and {new[i, j]:g}). Keep each value in one file, "
-                "or make them separate layers."
+                f"{where}: the files disagree on {len(torn):,} value(s), such as feature "
+                f"{frame.columns[j]!r} of patient {frame.index[i]!r} ({old[i, j]:g} and {new[i, j]:g}). Keep "
+                "each value in one file, or make them separate layers."
             )
         values[block] = np.fmax(old, new)
     return pd.DataFrame(values, rows, features, copy=False)
@@ -156,50 +157,11 @@ def merge_samples(frame: pd.DataFrame, layer: Layer, where: str, findings: Findi
             )
             raise CohortError(
                 f"{where}: patient {patient!r} has samples that differ: {examples(samples[rivals])} "
-                f"({len(patients)} patient(s) are repeated). Set `repeats` to {choices}, or keep one sample each."
+                f"({len(patients)} patient(s) are repeated). Set `repeats` to {choices}, or keep one sample "
+                "each."
             )
     reason = (
         "kept: the first of several samples" if layer.repeats == "first" else "kept: identical samples merged"
     )
     findings.drop(where, "patient", patients, reason)
     return single
-
-
-def transformed(frame: pd.DataFrame, layer: Layer, where: str) -> pd.DataFrame:
-    """Counts become log2(CPM + 1). Values that do not fit the layer's kind are a fault."""
-    values = frame.to_numpy()
-
-    def refuse(faulty: np.ndarray, advice: str) -> None:
-        if faulty.any():
-            i, j = np.argwhere(faulty)[0]
-            raise CohortError(
-                f"{where}: patient {frame.index[i]!r} has {values[i, j]:g} for {frame.columns[j]!r}. {advice}"
-            )
-
-    if layer.kind == "mutation":
-        refuse((values != 0) & (values != 1) & ~np.isnan(values), "A mutation layer holds 0 and 1 alone.")
-        return frame
-    if layer.kind == "counts" or layer.transform in ("log2", "fpkm"):
-        refuse(values < 0, "Negative values are logged already: remove `transform` or `kind: counts`.")
-    if layer.kind == "counts":
-        depth = np.nansum(np.ascontiguousarray(values), axis=1, keepdims=True)
-        return np.log2(frame / np.where(depth > 0, depth, np.nan) * 1e6 + 1)
-    if layer.transform == "log2":
-        return np.log2(frame + 1)
-    if layer.transform == "fpkm":
-        from nbomics.cohort.arrays.normalise import floor_and_log
-
-        return floor_and_log(frame)
-    if layer.transform is None and (largest := np.fmax.reduce(values, axis=None, initial=0)) > 100:
-        unlogged = not (values < 0).any()
-        if unlogged and np.array_equal(values, np.round(values), equal_nan=True):
-            raise CohortError(
-                f"{where} looks like raw counts (whole numbers up to {largest:,.0f}) where log values are expected. "
-                "Declare `kind: counts`, or `transform: none` to use them as they are."
-            )
-        if unlogged and layer.kind == "expression":
-            raise CohortError(
-                f"{where} looks unlogged (no negative value, and up to {largest:,.0f}). "
-                "Declare `transform: log2`, `kind: counts`, or `transform: none` to use the values as they are."
-            )
-    return frame

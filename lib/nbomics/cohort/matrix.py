@@ -27,10 +27,15 @@ USUAL_FEATURE_NAMES = (
 )
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec)"
 _DATE = re.compile(
-    rf"\d\d?[-. ]+{_MONTH}(-\d\d(\d\d)?)?|{_MONTH}-\d\d|\d{{4}}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d\d(\d\d)?",
+    rf"\d\d?[-. ]+{_MONTH}(-\d\d(\d\d)?)?|{_MONTH}-\d\d|"
+    r"\d{4}-\d\d-\d\d( 00:00:00)?|\d\d?[/.]\d\d?[/.]\d\d(\d\d)?",
     re.IGNORECASE,
 )
-_TALLY = re.compile(r"(?i:(grand )?total|sum)|__[a-z_Q]+|N_(unmapped|multimapping|noFeature|ambiguous)")
+_TALLIES = {  # of spreadsheets, HTSeq and STAR
+    *("total", "grand total", "sum"),
+    *("__no_feature", "__ambiguous", "__too_low_aqual", "__not_aligned", "__alignment_not_unique"),
+    *("n_unmapped", "n_multimapping", "n_nofeature", "n_ambiguous"),
+}
 _LEADING_COLUMNS = 20
 _PROBE = 2_000
 
@@ -52,8 +57,8 @@ def read_matrix(table: Table, layer: Layer, roster: Roster, id_name: str, findin
         raise roster.no_overlap(table.name, first, table.header[1:] if layer.id is None else [])
     if min(in_header, in_column) > 0.5 * max(in_header, in_column):
         raise CohortError(
-            f"{table.name}: both its header and its column {table.header[id_at or 0]!r} look like patient ids. "
-            "Declare `patients: rows` or `patients: columns`."
+            f"{table.name}: both its header and its column {table.header[id_at or 0]!r} look like patient "
+            "ids. Declare `patients: rows` or `patients: columns`."
         )
     if id_at is not None and in_column > in_header:
         samples = table.text(id_at)
@@ -175,13 +180,13 @@ def choose_features(
         kept = {at: name for at, name in kept.items() if layer.keeps(name)}
     if layer.strip:
         kept = {at: feature_name(name, layer) for at, name in kept.items()}
-    dates = {at for at, name in kept.items() if _DATE.fullmatch(name)}
+    dates = {at for at, name in kept.items() if not name.isalnum() and _DATE.fullmatch(name)}
     numbered = {at for at, name in kept.items() if name.isdecimal()}
     if 20 * len(numbered) < len(kept):  # among symbols, these are the serial numbers of dates
         dates |= {at for at in numbered if 36_000 < int(kept[at]) < 50_000}
     reason = "a spreadsheet has turned this name into a date; restore the gene's symbol to keep it"
     findings.drop(where, "feature", [kept.pop(at) for at in dates], reason)
-    tallies = [at for at, name in kept.items() if _TALLY.fullmatch(name)]
+    tallies = [at for at, name in kept.items() if name.lower() in _TALLIES]
     findings.drop(where, "feature", [kept.pop(at) for at in tallies], "a total, not a feature")
     if not kept:
         raise CohortError(f"{where}: no feature is left. Check the file, `select` and `drop`.")
@@ -207,8 +212,9 @@ def without_text(
             for i, j in zip(samples[:3], features[:3], strict=True)
         ]
         raise CohortError(
-            f"{where}: {samples.size:,} cell(s) hold no finite number: {', '.join(cells)}. Correct them, list the "
-            "text under `missing`, `drop` the feature, or declare the `decimal` mark if thousands are separated."
+            f"{where}: {samples.size:,} cell(s) hold no finite number: {', '.join(cells)}. Correct them, "
+            "list the text under `missing`, `drop` the feature, or declare the `decimal` mark if thousands "
+            "are separated."
         )
     findings.drop(where, "feature", frame.columns[annotation], "holds text, not numbers")
     return frame.loc[:, ~annotation]

@@ -16,6 +16,7 @@ from nbomics.cohort.layers import read_layer
 from nbomics.cohort.matrix import USUAL_FEATURE_NAMES, best_column, feature_name
 from nbomics.cohort.outcomes import covariate_values
 from nbomics.cohort.resolve import REGISTRY, local_files
+from nbomics.cohort.scales import transformed
 from nbomics.cohort.segments import is_segment_table
 from nbomics.cohort.sources import InputFile, PatientSource
 from nbomics.cohort.table import Table
@@ -51,7 +52,20 @@ def read_new_layer(
     pattern = trained.get("id_pattern")
     pattern = pattern if any(extract_ids(samples, pattern)) else None
     roster = Roster({patient for patient in extract_ids(samples, pattern) if patient})
-    return read_layer(layer, Layer(**rules, id_pattern=pattern), roster, "", Findings())
+    rule = Layer(**rules, id_pattern=pattern)
+    frame = read_layer(rule, roster, "", Findings())
+    # Clinical columns beside the features must not count as reads, nor as signs of another scale.
+    stray = frame.columns.map(name_key).isin(_clinical_names(description)) & ~frame.columns.isin(features)
+    return transformed(frame.loc[:, ~stray], rule, table.name)
+
+
+def _clinical_names(description: Mapping[str, Any]) -> set[str]:
+    rules = [
+        rule
+        for part in ("endpoints", "survival", "covariates")
+        for rule in description.get(part, {}).values()
+    ]
+    return {name_key(rule[key]) for rule in rules for key in ("column", "time", "event") if key in rule}
 
 
 def _layout(
@@ -64,8 +78,9 @@ def _layout(
     in_header = share(table.header)
     if not in_header and not in_column:
         raise CohortError(
-            f"{table.name} has none of the model's features, such as {examples(sorted(features), 3)}. Its header has "
-            f"{examples(table.header, 3)} and its first column {examples(table.text(0), 3)}. Name the features alike."
+            f"{table.name} has none of the model's features, such as {examples(sorted(features), 3)}. Its "
+            f"header has {examples(table.header, 3)} and its first column {examples(table.text(0), 3)}. Name "
+            "the features alike."
         )
     if in_header >= in_column:
         names = table.header

@@ -58,8 +58,9 @@ def _days(clinical: Clinical, column: str, unit: str) -> pd.Series:
     values = clinical.numbers(column)
     if (negative := values[values < 0]).size:
         raise CohortError(
-            f"{clinical.where(column)}: patient {negative.index[0]!r} has the negative time {negative.iloc[0]:g} "
-            f"({negative.size} in all). Correct it, or list it under `missing` if it stands for unknown."
+            f"{clinical.where(column)}: patient {negative.index[0]!r} has the negative time "
+            f"{negative.iloc[0]:g} ({negative.size} in all). Correct it, or list it under `missing` if it "
+            "stands for unknown."
         )
     if values.max() * DAYS[unit] > LONGEST_LIFE_YEARS * DAYS_PER_YEAR:
         raise CohortError(
@@ -82,8 +83,8 @@ def survival_table(clinical: Clinical, name: str, rule: Survival, findings: Find
     events_are_ones = [label_key(label) for label in rule.event_values] == ["1"]
     if "cens" in rule.event.casefold() and events_are_ones and not rule.coding_confirmed:
         findings.problems.append(
-            f"{clinical.where(rule.event)}: the name suggests that 1 means censored, but `event_values` says that "
-            "1 is the event. Swap `event_values` and `censored_values`, or add `coding_confirmed: true`."
+            f"{clinical.where(rule.event)}: the name suggests that 1 means censored, but `event_values` says "
+            "that 1 is the event. Swap `event_values` and `censored_values`, or add `coding_confirmed: true`."
         )
     days = status = None
     with findings.collecting():
@@ -116,8 +117,8 @@ def covariate_columns(clinical: Clinical, name: str, rule: Covariate) -> dict[st
             return {f"{name}={label}": (labels == label).astype(float) for label in categories[1:]}
         if 2 * len(words) > len(categories) and not any(character.isdigit() for character in words[0]):
             raise CohortError(
-                f"{clinical.where(rule.column)}: a covariate may have {MOST_CATEGORIES} categories, and this has "
-                f"{len(categories)} ({examples(categories, 3)}). Group them with `values` or `recode`."
+                f"{clinical.where(rule.column)}: a covariate may have {MOST_CATEGORIES} categories, and this "
+                f"has {len(categories)} ({examples(categories, 3)}). Group them with `values` or `recode`."
             )
     return {name: covariate_values(clinical, rule)}
 

@@ -26,7 +26,8 @@ def read_r(file: InputFile, name: str | None) -> pd.DataFrame:
         (name,) = tables
     if name not in tables:
         raise CohortError(
-            f"{file.name} holds these data frames and matrices: {examples(tables) or 'none'}. Name one as `sheet`."
+            f"{file.name} holds these data frames and matrices: {examples(tables) or 'none'}. Name one as "
+            "`sheet`."
         )
     table = tables[name]
     if hasattr(table, "to_pandas"):  # a matrix with row and column names

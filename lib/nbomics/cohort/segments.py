@@ -59,7 +59,8 @@ def _intervals(table: Table, columns: GeneTable | Segments) -> pd.DataFrame:
         if (faulty := np.flatnonzero(np.isinf(frame[role]))).size:
             raise CohortError(
                 f"{table.name}, column {table.header[at]!r}, data row {faulty[0] + 1}: "
-                f"{table.text(at)[faulty[0]]!r} is not a finite number. Correct it, or list it under `missing`."
+                f"{table.text(at)[faulty[0]]!r} is not a finite number. Correct it, or list it under "
+                "`missing`."
             )
     if (backwards := np.flatnonzero((frame["end"] < frame["start"]) | (frame["start"] < 0))).size:
         raise CohortError(
@@ -109,7 +110,7 @@ def read_segments(table: Table, layer: Layer, columns: Segments) -> pd.DataFrame
 
 
 def segments_over_genes(segments: pd.DataFrame, genes: pd.DataFrame) -> pd.DataFrame:
-    """Samples x genes: the length-weighted mean over each gene, else the nearest segment on its chromosome."""
+    """Samples x genes: the length-weighted mean over a gene, else its chromosome's nearest segment."""
     by_sample = segments.sort_values(["chromosome", "start", "end", "value"]).groupby("sample")
     limits.check_layer("The segment table", by_sample.ngroups, len(genes))
     gene_start, gene_end = _on_one_line(genes)

@@ -90,7 +90,7 @@ class GeneTable(Source):
     chromosome: str | None = None
     start: str | None = None
     end: str | None = None
-    biotypes: Labels = ["protein_coding"]
+    biotypes: Labels = Field(["protein_coding"])
     """The genes to keep, if the table has a biotype column."""
     sex_chromosomes: bool = False
 

@@ -41,15 +41,36 @@ def endpoint_counts(cohort: Cohort) -> pd.DataFrame:
             for part, patients in _parts(cohort).items():
                 own = labels[labels.index.isin(patients.intersection(members))]
                 rows.append((cohort.name, group, endpoint, part, len(own), own.sum(), len(own) - own.sum()))
-    return pd.DataFrame(
-        rows, columns=["cohort", "group", "endpoint", "part", "patients", "positive", "negative"]
+    counts = dict.fromkeys(["patients", "positive", "negative"], int)
+    return pd.DataFrame(rows, columns=["cohort", "group", "endpoint", "part", *counts]).astype(counts)
+
+
+def side_by_side(counts: pd.DataFrame) -> pd.DataFrame:
+    """`endpoint_counts` for display, with a column for each part."""
+    counts = counts[counts["patients"] > 0]
+    cells = counts.assign(
+        cell=counts["patients"].astype(str) + " (" + counts["positive"].astype(str) + " positive)"
     )
+    table = cells.pivot_table("cell", ["cohort", "group", "endpoint"], "part", "first", "", sort=False)
+    return table.rename_axis(columns=None)
+
+
+def overview(cohort: Cohort) -> str:
+    """The cohort in a sentence."""
+    layers = ", ".join(f"{name} ({layer.shape[1]:,} features)" for name, layer in cohort.layers.items())
+    complete = f"; {len(cohort.patients(cohort.layers)):,} have every layer" * (len(cohort.layers) > 1)
+    split = (
+        "; there is no test set"
+        if "test" not in _parts(cohort)
+        else f"; {len(_parts(cohort)['test']):,} form the test set"
+    )
+    return f"{cohort.name}: {len(measured(cohort)):,} patients were measured, for {layers}{complete}{split}."
 
 
 def patient_flow(cohort: Cohort) -> pd.DataFrame:
     """From the clinical table to the patients that each analysis can use."""
     patients, layers = measured(cohort), cohort.layers
-    rows: list[tuple] = [("in the clinical table", "clinical", "clinical", len(cohort.clinical), None, None)]
+    rows: list[tuple] = [("with clinical data", "clinical", "clinical", len(cohort.clinical), None, None)]
     rows += [(f"with {name}", "layer", name, *layer.shape, None) for name, layer in layers.items()]
     if len(layers) > 1:
         features = sum(layer.shape[1] for layer in layers.values())
@@ -91,7 +112,7 @@ def baseline_characteristics(cohort: Cohort) -> pd.DataFrame:
             own = table[table.index.isin(patients)]
             rows.append((part, f"{name}: events", len(own), _share(own["event"])))
             rows.append((part, f"{name}: median follow-up", len(own), _years(median_follow_up(own))))
-    table = pd.DataFrame(rows, columns=["part", "characteristic", "known", "summary"])
+    table = pd.DataFrame(rows, columns=["part", "characteristic", "known", "summary"]).astype({"known": int})
     table.insert(0, "cohort", cohort.name)
     return table
 

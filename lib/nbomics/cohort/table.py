@@ -1,6 +1,7 @@
 """A table as it stands in a file, before anything is made of its cells."""
 
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any
@@ -36,7 +37,7 @@ class Table:
         return not self.is_text(column) or any(map(looks_numeric, self.text(column)))
 
     def text(self, column: int) -> list[str]:
-        cells = self.columns[column].to_pylist()
+        cells = self.columns[column].to_numpy().tolist()
         return [tidy(cell or "") for cell in cells] if self.is_text(column) else list(map(cell_text, cells))
 
     def frame(self) -> pd.DataFrame:
@@ -48,12 +49,15 @@ class Table:
         """Columns x rows. NaN stands for a missing cell, infinity for one that is not a finite number."""
         rows = np.arange(len(self)) if rows is None else rows
         values = np.empty((len(columns), len(rows)))
-        textual = []
-        for at, column in enumerate(columns):
-            if self.is_text(column):
-                textual.append(at)
-            else:
-                np.take(self.columns[column].to_numpy(), rows, out=values[at], mode="clip")
+        textual = [at for at, column in enumerate(columns) if self.is_text(column)]
+
+        def gather(positions: np.ndarray) -> None:
+            for at in positions:
+                np.take(self.columns[columns[at]].to_numpy(), rows, out=values[at], mode="clip")
+
+        parsed = np.setdiff1d(np.arange(len(columns)), textual).astype(int)
+        with ThreadPoolExecutor() as pool:  # on as many threads as Arrow parsed them with
+            list(pool.map(gather, np.array_split(parsed, pa.cpu_count())))
         if textual:
             cells = pa.chunked_array(
                 [c for at in textual for c in self.columns[columns[at]].chunks], pa.string()

@@ -106,7 +106,7 @@ def _read_workbook(file: InputFile, source: Source, check_size: SizeCheck) -> Ta
                 file.name, sum(part.file_size for part in archive.infolist()), limits.OBJECT_BYTES
             )
     try:
-        with CalamineWorkbook.from_path(file.path) as workbook:
+        with CalamineWorkbook.from_path(file.path, load_merged_cells=False) as workbook:
             name = source.sheet or workbook.sheet_names[0]
             if name not in workbook.sheet_names:
                 raise CohortError(
