@@ -92,7 +92,8 @@ def _write_seqc_clinical(
         dataset[members.index] = part
         ranked = members.sort_values(["os_event", "risk"]).index
         label[ranked[: labelled - labelled // 3]], label[ranked[-(labelled // 3) :]] = "0", "1"
-    high_risk = patients["risk"].groupby(dataset).rank(ascending=False) <= dataset.map({1: 86, 2: 90})
+    assessed = patients["risk"] + rng.normal(0, 1.5, len(patients))
+    high_risk = assessed.groupby(dataset).rank(ascending=False) <= dataset.map({1: 86, 2: 90})
     traits = {
         "dataset": dataset,
         "age at diagnosis": patients["age_days"],

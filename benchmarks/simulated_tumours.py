@@ -58,7 +58,7 @@ def simulate_genes(count: int, rng: np.random.Generator) -> pd.DataFrame:
         {
             "site": random_sites(count, rng),
             "level": rng.normal(9, 1.5, count),
-            "effect": (rng.random(count) < 0.05) * rng.normal(0, 0.6, count),
+            "effect": (rng.random(count) < 0.25) * rng.normal(0, 0.6, count),
             "module": rng.integers(20, size=count),
         },
         [AMPLIFIED_GENE, *(f"SIM{number:05}" for number in range(1, count))],

@@ -11,6 +11,7 @@ from benchmarks.native_files import SMALL, write_paper_data
 from nbomics.cohort.downloads import expand
 from nbomics.cohort.load import required_files
 from nbomics.evaluation.integration import layer_pairs
+from nbomics.evaluation.nesting import OK, make_problem
 from nbomics.run.folder import NotebookRecord
 from nbomics.run.parameters import load_parameters
 from nbomics.run.plan import Plan
@@ -44,6 +45,10 @@ def test_the_profile_passes_its_checks_and_spans_the_published_grid(plan):
     assert [len(cohort.patients(cohort.layers)) for cohort in cohorts] == [498, 145]
     assert SETTINGS * sum(len(cohort.endpoints) * len(cohort.layers) for cohort in cohorts) == 76
     assert SETTINGS * sum(len(cohort.endpoints) * len(layer_pairs(cohort)) for cohort in cohorts) == 56
+    for cohort in cohorts:
+        for endpoint in cohort.endpoints:
+            problem = make_problem(cohort, endpoint, list(cohort.layers))
+            assert problem.status(plan.parameters.dap, plan.parameters.nested) == OK
     [target] = plan.cast.playing("discovery")
     assert len(target.validation["seqc"].patients(["expression"])) == 176
     assert not any(cohort.tainted(cohort.layers, "train") for cohort in plan.cast.with_validation)
