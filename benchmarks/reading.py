@@ -61,7 +61,7 @@ def _compare(patients: int, features: int, patients_in: str, repeats: int) -> Co
 def comparisons(scale: float = 1.0) -> Iterator[Comparison]:
     features = max(100, round(FEATURES * scale))
     yield _compare(PATIENTS, features, "columns", repeats=3)
-    # With its default block size Arrow takes minutes and many GiB on 60,000 columns, so both read a tenth.
+    # With its default blocks, Arrow's time grows with the square of the width, so both read a tenth of it.
     yield _compare(PATIENTS, max(100, features // 10), "rows", repeats=3)
 
 

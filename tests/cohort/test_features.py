@@ -59,6 +59,15 @@ def test_text_or_infinity_in_a_number_cell_is_named(study, cell, features):
     assert "expression.csv" in message and "sample 'NB-39', feature 'G3'" in message
 
 
+def test_a_row_without_a_gene_name_is_dropped_and_reported(study):
+    study.expression = study.expression.rename(columns={"G2": ""}).T
+    cohort = study.load()
+    assert (
+        cohort.layers["expression"].shape == (40, 5)
+        and study.reason(cohort, "data row 2") == "no feature name"
+    )
+
+
 def test_a_few_missing_values_take_the_training_median(study):
     study.expression.loc[["NB-01", "NB-40"], "G1"] = np.nan
     study.expression.loc["NB-31":"NB-39", "G1"] = 50  # test patients, who must not move the median

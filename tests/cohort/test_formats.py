@@ -158,6 +158,7 @@ def test_a_mark_that_may_separate_thousands_is_never_guessed(study, separator, t
         ("latin.csv", "patient,Gé\nNB-01,1\n".encode("latin-1"), "not UTF-8"),
         ("ragged.csv", b"patient,G1,G2\nNB-01,1,2\nNB-02,1\nNB-03,1,2\n", "begins 'NB-02,1' has 2 cells"),
         ("quote.csv", b'patient,G1,note\nNB-01,1,x\nNB-02,1,"open\nNB-03,1,y\n', "never closed"),
+        ("headless.csv", b"NB-01,1.5,2.5\nNB-02,1.1,2.1\nNB-03,1.2,2.2\nNB-04,1,2\n", "has no header"),
         ("cut.csv.gz", b"\x1f\x8b\x08\x00", "cannot be read"),
         ("text.xlsx", b"patient,G1\n", "cannot be read"),
         ("text.parquet", b"patient,G1\n", "cannot be read"),
@@ -200,7 +201,7 @@ def test_readers_round_trip_whatever_the_order_of_rows_and_columns(tmp_path, mat
         "clinical": {"file": pd.DataFrame({"patient": saved.index[::-1]})},
         "layers": {"values": {"file": tmp_path / name}},
     }
-    expected = matrix.sort_index().sort_index(axis=1)
+    expected = matrix.sort_index().sort_index(axis=1).rename_axis("patient")
     pd.testing.assert_frame_equal(load_cohort(description).layers["values"], expected, check_exact=True)
 
 

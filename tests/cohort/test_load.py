@@ -23,6 +23,14 @@ def test_a_clean_cohort_is_read_as_written(study):
     assert cohort.survival["os"].dtypes.tolist() == [float, bool]
     assert cohort.clinical["age"].tolist() == study.clinical["age"].tolist()
     assert cohort.dropped.empty
+    tables = [
+        cohort.clinical,
+        cohort.covariates,
+        cohort.split,
+        cohort.layers["expression"],
+        cohort.survival["os"],
+    ]
+    assert {table.index.name for table in tables} == {"patient"}
     assert cohort.inputs == {name: sha256(study.folder / name) for name in ("clinical.csv", "expression.csv")}
     assert str(study.folder) not in json.dumps(cohort.description)
 
@@ -193,7 +201,8 @@ def test_a_layer_beyond_the_limits_is_refused_before_it_is_held_in_memory(study)
 
 
 @pytest.mark.parametrize(
-    ("limit", "value"), [("PATIENTS", 39), ("FEATURES", 5), ("CELLS", 200), ("TEXT_BYTES", 99)]
+    ("limit", "value"),
+    [("PATIENTS", 39), ("CLINICAL_COLUMNS", 3), ("FEATURES", 5), ("CELLS", 200), ("TEXT_BYTES", 99)],
 )
 def test_each_limit_is_enforced(study, monkeypatch, limit, value):
     monkeypatch.setattr(limits, limit, value)

@@ -98,6 +98,12 @@ def test_a_missing_covariate_keeps_the_patient(study):
     assert np.isnan(cohort.covariates.loc["NB-02", "age"]) and len(cohort.covariates) == 40
 
 
+def test_a_code_for_missing_is_recognised_however_it_is_spelt(study):
+    study.clinical.loc["NB-02", "age"] = -99  # saved as -99.0
+    study.description["clinical"]["missing"] = [-99]
+    assert study.load().covariates["age"].isna().sum() == 1
+
+
 def test_a_word_in_a_numeric_covariate_does_not_make_it_categorical(study):
     study.clinical["age"] = study.clinical["age"].astype(object)
     study.clinical.loc["NB-02", "age"] = "sixty"

@@ -77,7 +77,7 @@ def assemble(description: Description) -> Cohort:
 
 def _rows(frame: pd.DataFrame, patients: pd.Index) -> pd.DataFrame:
     wanted = frame.index.isin(patients)
-    return frame if wanted.all() else frame[wanted]
+    return (frame if wanted.all() else frame[wanted]).rename_axis("patient", copy=False)
 
 
 def _layers(description: Description, clinical: Clinical, findings: Findings) -> dict[str, pd.DataFrame]:

@@ -83,7 +83,12 @@ class Notation:
         if decimal == ",":
             cells = pc.replace_substring(pc.replace_substring(cells, ".", "point"), ",", ".")
         values = pc.if_else(pc.match_substring_regex(cells, _NUMBER), cells, "inf").cast(pa.float64())
-        return pc.if_else(absent, np.nan, values).to_numpy(zero_copy_only=False)
+        return self.without_codes(pc.if_else(absent, np.nan, values).to_numpy(zero_copy_only=False))
+
+    def without_codes(self, values: np.ndarray) -> np.ndarray:
+        """NaN for the numbers that are declared as missing, however they were spelt."""
+        codes = [float(text.replace(",", ".")) for text in self.extra_missing if looks_numeric(text)]
+        return np.where(np.isin(values, codes), np.nan, values) if codes else values
 
     def decimal_mark(self, cells: pa.Array | pa.ChunkedArray) -> str:
         """The mark that these cells prove, or an error where `1,234` could be read in two ways."""

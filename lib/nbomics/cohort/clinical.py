@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from nbomics.cohort import limits
 from nbomics.cohort.cells import Notation, has_decimal_commas, label_key, name_key
 from nbomics.cohort.findings import Findings, examples
 from nbomics.cohort.geo import is_series_matrix, sample_table
@@ -116,7 +117,7 @@ class Clinical:
                 f"{f', and {torn.size - 1} more patients have two values' * (torn.size > 1)}. "
                 "Keep one row for each patient, or set `repeats: drop` to leave these patients out."
             )
-        return distinct.rename(None).rename_axis(None)
+        return distinct.rename(None).rename_axis("patient")
 
 
 def _as_numbers(column: Column) -> pd.Series:
@@ -152,7 +153,7 @@ def read_clinical(sources: Sequence[PatientSource], findings: Findings) -> Clini
             rows = _rows(table, source, samples, ids, findings)
             patients |= set(rows.index) if number == 0 else set()
             columns += _columns(table, source, at, rows, distinct_samples=len(set(samples)) == len(samples))
-    return Clinical(pd.Index(sorted(patients), dtype=object), id_name, columns)
+    return Clinical(pd.Index(sorted(patients), dtype=object, name="patient"), id_name, columns)
 
 
 def read_clinical_file(file: InputFile, source: PatientSource) -> Table:
@@ -196,6 +197,11 @@ def _rows(
 def _columns(
     table: Table, source: PatientSource, id_at: int, rows: pd.Series, distinct_samples: bool
 ) -> list[Column]:
+    if sum(map(source.keeps, table.header)) > limits.CLINICAL_COLUMNS:
+        raise CohortError(
+            f"{table.name}: a clinical table is limited to {limits.CLINICAL_COLUMNS:,} columns. "
+            "Leave the features out of it with `drop` or `select`."
+        )
     # Among rows with the very same id none is first, unless the order of the file were to count.
     first_wins = source.repeats == "first" and distinct_samples
     return [

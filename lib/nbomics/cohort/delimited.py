@@ -229,7 +229,7 @@ def _parse(
         raise CohortError(
             f"{notation.file}: a quote in column {layout.header[-1]!r} is never closed. Remove it."
         )
-    remarks = pc.match_substring_regex(parsed.column(0), r"^(# |#$|!)")
+    remarks = pc.match_substring_regex(parsed.column(0), "^[#!]")
     if pc.any(remarks).as_py():
         parsed = parsed.filter(pc.invert(remarks))
     return Table(layout.header, parsed.columns, notation)

@@ -1,5 +1,7 @@
 """A layer's files as one matrix of patients x features."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,8 @@ from nbomics.cohort.segments import read_genes, read_segments, segments_over_gen
 from nbomics.cohort.sources import InputFile
 from nbomics.cohort.tables import read_table
 from nbomics.core.errors import CohortError
+
+_COMBINE: dict[str, Callable[..., np.ndarray]] = {"sum": np.nansum, "max": np.nanmax, "mean": np.nanmean}
 
 
 def read_layer(layer: Layer, roster: Roster, id_name: str, findings: Findings) -> pd.DataFrame:
@@ -96,7 +100,7 @@ def merge_features(frame: pd.DataFrame, layer: Layer, where: str, findings: Find
 
 def _combined(rows: pd.DataFrame, rule: str) -> pd.DataFrame:
     """One row for each label. Values are sorted first, so that their order cannot change the last digit."""
-    combine = {"sum": np.nansum, "max": np.nanmax, "mean": np.nanmean}[rule]
+    combine = _COMBINE[rule]
     values, merged = rows.to_numpy(), {}
     for label, positions in rows.groupby(level=0).indices.items():
         block = np.sort(values[positions], axis=0)

@@ -4,6 +4,7 @@ from nbomics.core.errors import CohortError
 
 PATIENTS = 5_000
 FEATURES = 1_000_000
+CLINICAL_COLUMNS = 2_000
 CELLS = 500_000_000
 TEXT_BYTES = 8 << 30
 """Of a text or Parquet file, and of a compressed one once it is unpacked."""

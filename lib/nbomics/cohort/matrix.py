@@ -61,6 +61,11 @@ def read_matrix(table: Table, layer: Layer, roster: Roster, id_name: str, findin
             "ids. Declare `patients: rows` or `patients: columns`."
         )
     if id_at is not None and in_column > in_header:
+        if extract_ids([table.header[id_at]], layer.id_pattern)[0] in roster.patients:
+            raise CohortError(
+                f"{table.name} has no header: its first row is patient {table.header[id_at]!r}. "
+                "Add a line of feature names."
+            )
         samples = table.text(id_at)
         return patients_in_rows(
             table, layer, id_at, known_samples(table.name, samples, layer, roster, findings), findings
@@ -156,7 +161,11 @@ def patients_in_rows(
 def patients_in_columns(
     table: Table, layer: Layer, name_at: int, columns: list[int], findings: Findings
 ) -> pd.DataFrame:
-    rows, features = choose_features(table.name, table.text(name_at), layer, findings)
+    names = table.text(name_at)
+    rows, features = choose_features(table.name, names, layer, findings)
+    if (nameless := np.flatnonzero([not name for name in names])).size:
+        filled = nameless[~np.isnan(table.numbers(columns[:10], nameless)).all(axis=0)]
+        findings.drop(table.name, "row", [f"data row {row + 1}" for row in filled], "no feature name")
     limits.check_layer(table.name, len(columns), len(rows))
     values = table.numbers(columns, np.array(rows, int))
     frame = pd.DataFrame(values, [table.header[at] for at in columns], features, copy=False)

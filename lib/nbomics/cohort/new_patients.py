@@ -38,7 +38,9 @@ def read_new_layer(
     """
     trained = description.get("layers", {}).get(layer, {})
     files = local_files(str(path), Path())
-    rules = {key: trained[key] for key in _RULES_OF_VALUES if key in trained} | {"file": files}
+    rules: dict[str, Any] = {key: trained[key] for key in _RULES_OF_VALUES if key in trained} | {
+        "file": files
+    }
     id_names = [name for source in [trained, *description.get("clinical", [])] if (name := source.get("id"))]
     table = read_table(files[0], Layer(**rules), [*id_names, *USUAL_ID_NAMES], limits.check_matrix)
     if trained.get("segments") and is_segment_table(table, trained["segments"]):

@@ -63,9 +63,7 @@ class Table:
                 [c for at in textual for c in self.columns[columns[at]].chunks], pa.string()
             )
             values[textual] = self.notation.numbers(cells).reshape(len(textual), len(self))[:, rows]
-        for token in filter(looks_numeric, self.notation.extra_missing):
-            values[values == float(token.replace(",", "."))] = np.nan
-        return values
+        return self.notation.without_codes(values)
 
     def find(self, name: str) -> int:
         return find_column(name, self.header, self.name)

@@ -106,13 +106,13 @@ def _read_workbook(file: InputFile, source: Source, check_size: SizeCheck) -> Ta
                 file.name, sum(part.file_size for part in archive.infolist()), limits.OBJECT_BYTES
             )
     try:
-        with CalamineWorkbook.from_path(file.path, load_merged_cells=False) as workbook:
+        with CalamineWorkbook.from_path(file.path) as workbook:
             name = source.sheet or workbook.sheet_names[0]
             if name not in workbook.sheet_names:
                 raise CohortError(
                     f"{file.name} has no sheet {name!r}, only {examples(workbook.sheet_names)}."
                 )
-            sheet = workbook.get_sheet_by_name(name)
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             several = len(workbook.sheet_names) > 1
     except CalamineError as error:
         raise ValueError(error) from error
