@@ -52,7 +52,7 @@ def run(
 
     numbers = choose_notebooks(only)
     overrides = parse_assignments(assignments or []) | ({"cohort": str(cohort.resolve())} if cohort else {})
-    plan = Plan(profile or ("paper" if cohort else "demo"), out.resolve() if out else None, overrides)
+    plan = Plan(profile or ("defaults" if cohort else "demo"), out.resolve() if out else None, overrides)
     run_notebooks(plan, numbers)
 
 

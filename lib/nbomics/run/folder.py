@@ -24,7 +24,7 @@ class Finding(BaseModel):
 
 
 class NotebookRecord(BaseModel):
-    status: Literal["running", "interactive", "finished", "failed", "skipped", "started"] = "running"
+    status: Literal["running", "interactive", "finished", "failed", "skipped"] = "running"
     """`interactive` is a notebook that was run on its own, so nothing saw it finish."""
     reason: str | None = None
     basis: str | None = None

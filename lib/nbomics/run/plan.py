@@ -65,7 +65,7 @@ class Plan:
         ]
 
     def record(self) -> None:
-        """Describe this run in the manifest, and let go of results that it makes out of date."""
+        """Describe this run in the manifest, and mark the results that it makes out of date."""
         with self.folder.editing() as manifest:
             manifest.profile = self.profile.stem
             manifest.cohorts = list(self.cast.described)
@@ -73,11 +73,19 @@ class Plan:
             manifest.parameters = self.parameters.model_dump(mode="json")
             manifest.inputs = {k: v for cohort in self.cast.with_validation for k, v in cohort.inputs.items()}
             manifest.versions = _versions()
+            for name, record in manifest.notebooks.items():
+                record.outdated = record.basis != self.basis(name[:2])
 
     def _is_current(self, number: str) -> bool:
         file = notebook_files().get(number)
         record = self.folder.manifest().notebooks.get(file.stem) if file else None
-        return bool(record and record.tables and all(map(self.folder.has, record.tables)))
+        if (
+            not record
+            or record.status not in ("finished", "interactive")
+            or record.basis != self.basis(number)
+        ):
+            return False
+        return bool(record.tables) and all(self.folder.table_path(name).is_file() for name in record.tables)
 
     @cached_property
     def _data(self) -> str:

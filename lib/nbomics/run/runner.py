@@ -21,6 +21,7 @@ from nbomics.run.chapters import notebook_files
 from nbomics.run.folder import NotebookRecord
 from nbomics.run.memory import PeakMemory
 from nbomics.run.plan import Plan
+from nbomics.run.report import write_report
 from nbomics.run.roles import fetch_data
 from nbomics.run.study import BATCH_VARIABLE
 
@@ -37,14 +38,19 @@ def run_notebooks(plan: Plan, numbers: Sequence[str]) -> None:
                 "for this data and these parameters."
             )
         plan.record()
-        for position, number in enumerate(numbers, 1):
-            heading = f"[{position}/{len(numbers)}] {files[number].stem}"
-            if reason := plan.skip_reason(number):
-                _tell(f"{heading} skipped: {reason}")
-                _update(plan, files[number], status="skipped", reason=reason)
-            else:
-                _tell(heading)
-                _run_notebook(plan, files[number])
+        try:
+            for position, number in enumerate(numbers, 1):
+                heading = f"[{position}/{len(numbers)}] {files[number].stem}"
+                if reason := plan.skip_reason(number):
+                    _tell(f"{heading} skipped: {reason}")
+                    _update(plan, files[number], status="skipped", reason=reason)
+                else:
+                    _tell(heading)
+                    _run_notebook(plan, files[number])
+        except UserError:
+            write_report(plan.folder, plan.parameters)  # an earlier run's report must not pass for this one's
+            raise
+        _tell(f"The report is {write_report(plan.folder, plan.parameters)}")
 
 
 @contextmanager
