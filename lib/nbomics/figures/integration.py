@@ -144,8 +144,8 @@ def _deltas_by_endpoint(ax: Axes, rows: pd.DataFrame, endpoints: list[str]) -> N
 @figure("p1_fig4a", tables=["integration", "inf_compactness"], height=70, width="single")
 def signature_sizes(fig: Figure, integration: pd.DataFrame, inf_compactness: pd.DataFrame) -> None:
     """The number of features in each final model, by method; bars are medians. INF picks from the
-    intersection of the other two lists, so it can never be larger, and the Wilcoxon rank-sum p-values are
-    small largely by construction. Runs whose intersection was too small have no INF point."""
+    intersection of the other two lists, so it can never be larger, and a small Wilcoxon rank-sum p-value
+    arises largely by construction. Runs whose intersection was too small have no INF point."""
     ax, fitted = fig.subplots(), integration.dropna(subset="n_features")
     if fitted.empty:
         note(ax, "No integrated model could be fitted.")
