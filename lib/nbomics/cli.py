@@ -65,18 +65,20 @@ def check(
     ] = None,
 ) -> None:
     """Read a cohort, and print what was understood and what was dropped."""
+    import pandas as pd
+
     from nbomics.cohort.load import load_cohort
-    from nbomics.cohort.summary import describe
+    from nbomics.cohort.summary import describe, dropped_items, with_validation
     from nbomics.core.files import file_stem
     from nbomics.core.tables import write_table
 
     cohort = load_cohort(description)
     typer.echo(describe(cohort))
-    if len(cohort.dropped):
+    if tables := [dropped_items(each) for each in with_validation([cohort]) if len(each.dropped)]:
         if out:
             _refuse_to_overwrite(out)
         out = out or Path("runs", f"{file_stem(cohort.name, 'dropped')}.csv")
-        write_table(cohort.dropped, out)
+        write_table(pd.concat(tables), out)
         typer.echo(f"Everything dropped is listed in {out}")
 
 

@@ -23,7 +23,7 @@ MAY_IMPORT = {
     "figures": set(),
     "fusion": {"classification"},
     "subtypes": {"classification", "survival"},
-    "evaluation": {"cohort", *METHODS},
+    "evaluation": {"cohort", "models", *METHODS},
     "models": {"cohort", *METHODS},
 }
 

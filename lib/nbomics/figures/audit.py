@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -14,10 +15,10 @@ from nbomics.figures.style import GREY, PALETTE, label_panels
 
 _NAMES = {"single": "One layer", "rsnf": "rSNF", "inf": "INF", "bottleneck": "Bottleneck"} | METHODS
 _ROW_MM, _FRAME_MM = 3.4, 19
-_APPARENT = {"color": PALETTE[1], "marker": "s"}
-_HELD_OUT = {"color": PALETTE[0], "marker": "o"}
-_TEST = {"color": PALETTE[2], "marker": "^"}
-_CLINICAL = {"color": GREY, "marker": "|", "markersize": 7, "markeredgewidth": 1.2}
+_APPARENT: dict[str, Any] = {"color": PALETTE[1], "marker": "s"}
+_HELD_OUT: dict[str, Any] = {"color": PALETTE[0], "marker": "o"}
+_TEST: dict[str, Any] = {"color": PALETTE[2], "marker": "^"}
+_CLINICAL: dict[str, Any] = {"color": GREY, "marker": "|", "markersize": 7, "markeredgewidth": 1.2}
 
 
 def _heights(*tables: pd.DataFrame) -> list[float]:

@@ -53,7 +53,7 @@ def _mcc_strips(axes: Sequence[Axes], rows: pd.DataFrame, band: str, by: str, gr
             ax.text(0.5, 0.5, absent, ha="center", va="center", transform=ax.transAxes)
         else:
             for place in np.flatnonzero(rows.groupby(band, sort=False)[f"mcc_{estimate}"].count() == 0):
-                ax.text(0.5, place, "No estimate", ha="center", va="center", color=GREY)
+                ax.text(0.5, int(place), "No estimate", ha="center", va="center", color=GREY)
         tainted = rows["tainted_test" if estimate == "test" else "tainted_cv"]
         for (group, hollow), marks in rows.groupby([by, tainted]):
             number = list(groups).index(group)
