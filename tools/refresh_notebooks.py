@@ -13,7 +13,8 @@ NOTEBOOKS = Path(__file__).parents[1] / "notebooks"
 def refresh(path: Path) -> None:
     notebook = nbformat.read(path, 4)
     resources = {"metadata": {"path": NOTEBOOKS}}
-    NotebookClient(notebook, kernel_name="python3", record_timing=False, resources=resources).execute()
+    quiet = ["--log-level=CRITICAL"]
+    NotebookClient(notebook, record_timing=False, resources=resources, extra_arguments=quiet).execute()
     notebook.metadata.language_info = {"name": "python"}
     nbformat.write(notebook, path)
 
