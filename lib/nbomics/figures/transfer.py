@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -31,8 +32,8 @@ def _grid(count: int, most: int = 3) -> tuple[int, int]:
     return max(1, math.ceil(count / columns)), columns
 
 
-def _panel_height(classifiers: pd.DataFrame, *_: pd.DataFrame) -> float:
-    return 6 + 62 * _grid(len(classifiers.drop_duplicates(PANEL)))[0]
+def _panel_height(classifiers: pd.DataFrame, *_: pd.DataFrame, row_mm: float = 62) -> float:
+    return 6 + row_mm * _grid(len(classifiers.drop_duplicates(PANEL)))[0]
 
 
 def _panels(
@@ -64,7 +65,12 @@ def _style(classifier: str) -> dict:
     return style | {"color": GREY} if classifier == "clinical" else style
 
 
-@figure("p2_fig3", tables=["transfer_classifiers", "transfer_roc"], height=_panel_height, per="cohort")
+@figure(
+    "p2_fig3",
+    tables=["transfer_classifiers", "transfer_roc"],
+    height=partial(_panel_height, row_mm=80),
+    per="cohort",
+)
 def agreement_with_clusters(fig: Figure, classifiers: pd.DataFrame, roc: pd.DataFrame) -> None:
     """ROC curves of the subtype classifiers, averaged over cross-validation folds, with their areas. They
     measure agreement with the training clusters, and not the prediction of survival. The star marks the
@@ -80,7 +86,8 @@ def agreement_with_clusters(fig: Figure, classifiers: pd.DataFrame, roc: pd.Data
         )
         ax.legend(
             title="AUC against the clusters",
-            loc="lower right",
+            loc="upper center",
+            bbox_to_anchor=(0.5, -0.22),  # below the axes, where no curve can cross it
             fontsize=5.5,
             title_fontsize=5.5,
             labelspacing=0.25,
