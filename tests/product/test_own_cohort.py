@@ -85,7 +85,9 @@ def test_shuffled_files_on_a_cluster_that_loses_a_worker_give_the_same_tables(pr
         table.sample(frac=1, random_state=0).sample(frac=1, axis=1, random_state=1).to_csv(
             example / name, sep=separator
         )
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
         run = subprocess.Popen(
             [*RUN, *FITTING, "--set", f"scheduler={cluster.scheduler_address}"], cwd=tmp_path
         )

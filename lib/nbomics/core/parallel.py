@@ -27,8 +27,10 @@ _this_thread = threading.local()
 
 
 def use_workers(workers: Workers) -> None:
+    """Choose where maps run. Work between maps gets one BLAS thread too, so no core count changes a sum."""
     global _workers
     _workers = workers
+    threadpool_limits(1, "blas")
 
 
 def parallel_map(

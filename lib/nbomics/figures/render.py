@@ -3,9 +3,10 @@
 import io
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from matplotlib import style
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.transforms import Bbox
 
 from nbomics.figures.registry import Plot
@@ -15,6 +16,7 @@ from nbomics.figures.style import JOURNAL
 _MM_PER_INCH = 25.4
 _STAMP_MM = 4
 _PREVIEW_DPI = 150
+_GRID = 2**20
 _UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 
@@ -31,11 +33,25 @@ def render(
         plot.draw(fig, *(table.copy() for table in tables))
         fig.get_layout_engine().execute(fig)  # type: ignore[union-attr]
         fig.set_layout_engine(None)  # laid out once, so every format shows the same figure
+        _snap_layout(fig)
         if simulated:
             middle = 1 + _STAMP_MM / height / 2
             fig.text(0.995, middle, "SIMULATED DATA", ha="right", va="center", weight="bold", color="#B34700")
         files = {kind: _encode(fig, page, kind, settings.dpi) for kind in settings.formats}
         return files | {"preview": _encode(fig, page, "png", _PREVIEW_DPI)}
+
+
+def _snap_layout(fig: Figure | SubFigure) -> None:
+    """The layout solver's last digits vary from process to process, and vector files would show them."""
+
+    def snapped(box: Bbox) -> np.ndarray:
+        return np.round(box.get_points() * _GRID) / _GRID + 0.0  # adding zero turns -0.0 into 0.0
+
+    for ax in fig.axes:
+        ax.set_position(Bbox(snapped(ax.get_position(original=True))))
+    for panel in fig.subfigs:
+        panel.bbox_relative.set_points(snapped(panel.bbox_relative))
+        _snap_layout(panel)
 
 
 def _encode(fig: Figure, page: Bbox, kind: str, dpi: int) -> bytes:
