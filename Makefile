@@ -9,7 +9,7 @@ run: $(INSTALLED)  ## Run the simulated demo
 	$(BIN)/nbomics run
 
 lab: $(INSTALLED)  ## Open the notebooks in JupyterLab
-	$(BIN)/jupyter lab notebooks
+	$(BIN)/jupyter lab --FileContentsManager.preferred_dir=notebooks
 
 test: $(INSTALLED)  ## Run every test, nbval included
 	$(BIN)/pytest -n 2 --dist loadgroup

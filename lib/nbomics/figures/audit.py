@@ -43,14 +43,14 @@ def apparent_and_honest(fig: Figure, optimism: pd.DataFrame, evidence: pd.DataFr
     label_panels([ax for band, (draw, table) in zip(bands, parts, strict=True) for ax in draw(band, table)])
     keys = {"Apparent": _APPARENT, "Nested, permuted or cross-fitted": _HELD_OUT}
     keys |= {"Test set": _TEST, "Clinical only": _CLINICAL} if len(optimism) else {}
-    keys |= {"Tainted": {"color": GREY, "marker": "o", "markerfacecolor": "white"}}
+    keys |= {"Tainted (†)": {"color": GREY, "marker": "o", "markerfacecolor": "white"}}
     handles = [Line2D([], [], linestyle="none", label=label, **style) for label, style in keys.items()]
     fig.legend(handles=handles, loc="outside lower center", ncols=len(handles), handletextpad=0.2)
 
 
 def _classifiers(band: SubFigure, rows: pd.DataFrame) -> Sequence[Axes]:
     ax = band.subplots()
-    _rows(ax, rows, rows["cohort"].map(_short) + ": " + rows["method"].replace(_NAMES))
+    _rows(ax, rows, rows["cohort"].map(_short) + ": " + rows["method"].replace(_NAMES), "tainted_cv")
     _pair(ax, rows["mcc_cv"], rows["mcc_nested"], rows["tainted_cv"])
     _marks(ax, rows["mcc_test"], rows["tainted_test"], _TEST)
     ax.plot(rows["clinical_test"].fillna(rows["clinical_nested"]), rows.index, linestyle="none", **_CLINICAL)
@@ -62,7 +62,7 @@ def _classifiers(band: SubFigure, rows: pd.DataFrame) -> Sequence[Axes]:
 def _subtypes(band: SubFigure, rows: pd.DataFrame) -> Sequence[Axes]:
     left, right = band.subplots(1, 2, sharey=True)
     cohort = rows["cohort"].map(_short) + ": " if rows["cohort"].nunique() > 1 else ""
-    _rows(left, rows, cohort + rows["method"].replace(_NAMES) + ", " + rows["outcome"].map(_short))
+    _rows(left, rows, cohort + rows["method"].replace(_NAMES) + ", " + rows["outcome"].map(_short), "tainted")
     _pair(left, rows["p_apparent"].clip(lower=1e-300), rows["p_permutation"], rows["tainted"])
     left.set(xscale="log", title="Subtypes: separation", xlabel="p (dotted: 0.05)")
     left.xaxis.set_major_formatter(lambda p, _: f"{p:.3g}")
@@ -80,8 +80,8 @@ def _short(name: str) -> str:
     return textwrap.wrap(name, 20)[0]
 
 
-def _rows(ax: Axes, rows: pd.DataFrame, names: pd.Series) -> None:
-    ax.set_yticks(rows.index, names)
+def _rows(ax: Axes, rows: pd.DataFrame, names: pd.Series, taint: str) -> None:
+    ax.set_yticks(rows.index, names.where(~rows[taint].astype(bool), names + " †"))
     ax.set_ylim(len(rows) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
 

@@ -25,6 +25,12 @@ from nbomics.run.report import write_report
 from nbomics.run.roles import fetch_data
 from nbomics.run.study import BATCH_VARIABLE
 
+# As it shuts down, ipykernel sometimes has asyncio print "Task was destroyed but it is pending!".
+_QUIET_KERNEL = [
+    "--log-level=CRITICAL",
+    "--IPKernelApp.exec_lines=__import__('logging').getLogger('asyncio').setLevel('CRITICAL')",
+]
+
 
 def run_notebooks(plan: Plan, numbers: Sequence[str]) -> None:
     files = notebook_files()
@@ -98,7 +104,7 @@ def _execute(plan: Plan, source: Path, output: Path) -> str | None:
                 stderr_file=sys.stderr,
                 request_save_on_cell_execute=False,
                 start_timeout=300,
-                extra_arguments=["--log-level=CRITICAL"],
+                extra_arguments=_QUIET_KERNEL,
             )
     except papermill.PapermillExecutionError as error:
         first_line = error.source.strip().splitlines()[0]
