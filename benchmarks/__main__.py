@@ -16,7 +16,7 @@ def comparison_row(result: Comparison) -> str:
         measured = ["skipped: peer not installed", "", "", f"{result.target:.3g}x", ""]
     else:
         ratio = f"{result.ratio:,.0f}x" if result.ratio >= 20 else f"{result.ratio:.2f}x"
-        target = f"{result.target:,.4g}x" + " (missed)" * (result.ratio < result.target)
+        target = f"{result.target:,.4g}x" + (" (missed)" if result.ratio < result.target else "")
         agreement = ("" if result.agrees else "DISAGREE: ") + result.agreement
         measured = [f"{result.peer_s:.3g} s", f"{result.ours_s:.3g} s", f"**{ratio}**", target, agreement]
     return "| " + " | ".join([result.work, result.against, result.size, *measured]) + " |"
