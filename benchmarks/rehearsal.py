@@ -121,20 +121,13 @@ def _load(run: Path) -> dict[str, float]:
     return {"seconds": measured.seconds, "peak_mib": measured.peak_mib}
 
 
+def run_arguments(run: Path) -> list[str]:
+    return ["run", "paper", f"--out={run}", *(f"--set={k}={json.dumps(v)}" for k, v in REDUCTIONS.items())]
+
+
 def _run_notebooks(run: Path, numbers: list[str]) -> tuple[int, float]:
     """The exit status, and the peak memory of the command with all its kernels and workers."""
-    command = [
-        sys.executable,
-        "-m",
-        "nbomics",
-        "run",
-        "paper",
-        "--out",
-        str(run),
-        "--only",
-        ",".join(numbers),
-    ]
-    command += [f"--set={name}={json.dumps(value)}" for name, value in REDUCTIONS.items()]
+    command = [sys.executable, "-m", "nbomics", *run_arguments(run), "--only", ",".join(numbers)]
     with PeakMemory() as memory:
         status = subprocess.run(command, check=False).returncode
     return status, memory.mib
