@@ -9,6 +9,7 @@ import pandas as pd
 from nbomics.classification.dap import CLASSIFIERS, RANKINGS
 from nbomics.classification.settings import DapSettings, NestedSettings
 from nbomics.cohort.cohort import Cohort
+from nbomics.core.cache import cached
 from nbomics.core.parallel import parallel_map
 from nbomics.evaluation.nesting import OK, Fit, Part, Problem, fit_part, make_problem
 from nbomics.fusion.inf import TunedRanking, intersection, tuned_ranking
@@ -70,9 +71,14 @@ def _integrate_pair(
 
     # The ranking is keyed on the settings that it uses alone, and serves every classifier.
     variance = DapSettings(frequency_ratio=dap.frequency_ratio, distinct_percent=dap.distinct_percent)
-    tasks = [(parts[place].labels, _grid(fusion, outer=place[1] > 0), parts[place].seed) for place in places]
+    whole, outer = (
+        [(parts[p].labels, _grid(fusion, is_outer), parts[p].seed) for p in places if (p[1] > 0) == is_outer]
+        for is_outer in (False, True)
+    )
     layers = [cohort.matrix([name], patients) for name in pair]
-    ranked = parallel_map(_rank, tasks, layers, variance, label="SNF and rSNF", cache=True)
+    # The full grid is most of the work, so its points are shared out. An outer fold's small grid is one task.
+    ranked = [cached(_rank)(task, layers, variance) for task in whole]
+    ranked += parallel_map(_rank, outer, layers, variance, label="SNF and rSNF", cache=True)
     rankings = dict(zip(places, ranked, strict=True))
 
     X = pd.concat(layers, axis=1)
