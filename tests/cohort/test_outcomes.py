@@ -92,6 +92,16 @@ def test_a_categorical_covariate_becomes_indicators(study):
     assert study.load().covariates.head(4).reset_index(drop=True).equals(expected)
 
 
+@pytest.mark.parametrize(
+    ("codes", "slip", "patients"),
+    [("12", "about 1", 1), ("01", "pending", 3), ("12", "#DIV/0!", 3), ("12", "inf", 3)],
+)
+def test_a_slip_among_number_codes_does_not_become_a_category(study, codes, slip, patients):
+    study.clinical["grade"] = [slip] * patients + (list(codes) * 20)[patients:]
+    study.description["covariates"] = ["grade"]
+    assert f"{slip.lower()!r} (patient {study.clinical.index[0]!r}) stands among numbers" in study.error()
+
+
 def test_a_missing_covariate_keeps_the_patient(study):
     study.clinical.loc["NB-02", "age"] = np.nan
     cohort = study.load()

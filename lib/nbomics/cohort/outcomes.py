@@ -1,5 +1,6 @@
 """Endpoints, survival, covariates, groups and the split, from the clinical table's text."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,6 +18,7 @@ from nbomics.core.seeds import derive_seed
 DAYS = {"days": 1.0, "weeks": 7.0, "months": DAYS_PER_YEAR / 12, "years": DAYS_PER_YEAR}
 LONGEST_LIFE_YEARS = 125
 MOST_CATEGORIES = 12
+_FAILED_NUMBER = re.compile(r"#.+|[+-]?inf(inity)?", re.IGNORECASE)
 
 
 def _classify(
@@ -114,6 +116,7 @@ def covariate_columns(clinical: Clinical, name: str, rule: Covariate) -> dict[st
         if not words and set(categories) <= {"0", "1"}:
             return {name: labels.astype(float)}
         if words and len(categories) <= MOST_CATEGORIES:
+            _refuse_slips(clinical.where(rule.column), labels, words)
             return {f"{name}={label}": (labels == label).astype(float) for label in categories[1:]}
         if 2 * len(words) > len(categories) and not any(character.isdigit() for character in words[0]):
             raise CohortError(
@@ -121,6 +124,19 @@ def covariate_columns(clinical: Clinical, name: str, rule: Covariate) -> dict[st
                 f"has {len(categories)} ({examples(categories, 3)}). Group them with `values` or `recode`."
             )
     return {name: covariate_values(clinical, rule)}
+
+
+def _refuse_slips(where: str, labels: pd.Series, words: list[str]) -> None:
+    """Among number codes, a word may be a category, as stage 4S is, or a slip that must not become one."""
+    if not (codes := set(labels) - set(words)):
+        return
+    for word in words:
+        patients = labels.index[labels == word]
+        if len(patients) == 1 or codes == {"0", "1"} or _FAILED_NUMBER.fullmatch(word):
+            raise CohortError(
+                f"{where}: {word!r} (patient {patients[0]!r}) stands among numbers. Correct it or list it "
+                "under `missing`. If it is a category, give the covariate `values` or `recode`."
+            )
 
 
 def covariate_values(clinical: Clinical, rule: Covariate) -> pd.Series:
