@@ -71,15 +71,13 @@ def _integrate_pair(
 
     # The ranking is keyed on the settings that it uses alone, and serves every classifier.
     variance = DapSettings(frequency_ratio=dap.frequency_ratio, distinct_percent=dap.distinct_percent)
-    whole, outer = (
-        [(parts[p].labels, _grid(fusion, is_outer), parts[p].seed) for p in places if (p[1] > 0) == is_outer]
-        for is_outer in (False, True)
-    )
+    tasks = {p: (parts[p].labels, _grid(fusion, outer=p[1] > 0), parts[p].seed) for p in places}
     layers = [cohort.matrix([name], patients) for name in pair]
     # The full grid is most of the work, so its points are shared out. An outer fold's small grid is one task.
-    ranked = [cached(_rank)(task, layers, variance) for task in whole]
-    ranked += parallel_map(_rank, outer, layers, variance, label="SNF and rSNF", cache=True)
-    rankings = dict(zip(places, ranked, strict=True))
+    rankings = {place: cached(_rank)(tasks[place], layers, variance) for place in places if place[1] == 0}
+    outer = {place: task for place, task in tasks.items() if place not in rankings}
+    ranked = parallel_map(_rank, outer.values(), layers, variance, label="SNF and rSNF", cache=True)
+    rankings.update(zip(outer, ranked, strict=True))
 
     X = pd.concat(layers, axis=1)
     del layers
